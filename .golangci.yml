@@ -1,0 +1,53 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    depguard:
+      rules:
+        public-packages-stand-alone:
+          files:
+            - "**/collectors/*.go"
+            - "**/compare/*.go"
+            - "**/config/*.go"
+            - "!$test"
+          deny:
+            - pkg: github.com/tfwitness/tfwitness
+              desc: other programs import this package, so it depends on nothing else here
+        finding-is-a-leaf:
+          files:
+            - "**/internal/finding/*.go"
+            - "!$test"
+          deny:
+            - pkg: github.com/tfwitness/tfwitness
+              desc: every package may import finding
+        reports-see-only-findings:
+          list-mode: lax
+          files:
+            - "**/internal/report/*.go"
+            - "!$test"
+          allow:
+            - github.com/tfwitness/tfwitness/internal/finding
+          deny:
+            - pkg: github.com/tfwitness/tfwitness
+              desc: a report that sees only masked findings cannot leak a secret
+  exclusions:
+    presets:
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt
