@@ -1,0 +1,130 @@
+// Package finding defines what tfwitness reports. Values are masked before
+// they get here, so whatever handles a Finding cannot leak a secret.
+package finding
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Mask is shown in place of a secret.
+const Mask = "(sensitive)"
+
+// Kind says what is wrong.
+type Kind string
+
+// The kinds of finding.
+const (
+	Drift      Kind = "drift"
+	Missing    Kind = "missing"
+	Contested  Kind = "contested"
+	Unapplied  Kind = "unapplied"
+	Undeclared Kind = "undeclared"
+	Phantom    Kind = "phantom"
+	Unmanaged  Kind = "unmanaged"
+	Unverified Kind = "unverified"
+)
+
+// Kinds lists every kind.
+var Kinds = []Kind{Drift, Missing, Contested, Unapplied, Undeclared, Phantom, Unmanaged, Unverified}
+
+// Verdict is what Terraform says about a finding.
+type Verdict string
+
+// The verdicts.
+const (
+	Hidden      Verdict = "hidden"
+	Fabricated  Verdict = "fabricated"
+	Ineffective Verdict = "ineffective"
+	Visible     Verdict = "visible"
+	Unknown     Verdict = "unknown"
+)
+
+// Verdicts lists every verdict.
+var Verdicts = []Verdict{Hidden, Fabricated, Ineffective, Visible, Unknown}
+
+// Finding is one thing that is wrong with one resource. A finding with no
+// Address is about its whole stack.
+type Finding struct {
+	ID       string   `json:"id"`
+	Kind     Kind     `json:"kind"`
+	Verdict  Verdict  `json:"verdict"`
+	Severity Severity `json:"severity"`
+
+	Stack        string `json:"stack"`
+	Address      string `json:"address,omitempty"`
+	ResourceType string `json:"resource_type,omitempty"`
+	ARN          string `json:"arn,omitempty"`
+	Account      string `json:"account,omitempty"`
+	Region       string `json:"region,omitempty"`
+	Attribute    string `json:"attribute,omitempty"`
+	Path         string `json:"path,omitempty"`
+
+	// Each witness's value at Path: nil if it was not consulted or could not
+	// tell, and JSON null if it has no value there.
+	Config json.RawMessage `json:"config,omitempty"`
+	State  json.RawMessage `json:"state,omitempty"`
+	Live   json.RawMessage `json:"live,omitempty"`
+
+	File    string   `json:"file,omitempty"`
+	Line    int      `json:"line,omitempty"`
+	Assumes []string `json:"assumes,omitempty"`
+
+	// Related holds the other claimants of a contested object, and
+	// RelatedStacks the stack of each.
+	Related       []string `json:"related,omitempty"`
+	RelatedStacks []string `json:"related_stacks,omitempty"`
+	CausedBy      string   `json:"caused_by,omitempty"`
+
+	// Message says what is wrong, Why says why Terraform misses or invents it,
+	// and Advice says what to do. None of them holds a compared value.
+	Message string  `json:"message"`
+	Why     string  `json:"why,omitempty"`
+	Advice  string  `json:"advice,omitempty"`
+	Defect  *Defect `json:"defect,omitempty"`
+
+	// Documents is set when Path leads into a document with no secret in it.
+	Documents *Documents `json:"-"`
+	// Seal is a keyed digest of the unmasked values, so that a change to a
+	// secret shows. It is empty unless the pass was given a key.
+	Seal string `json:"-"`
+}
+
+// Defect names the known provider defect that explains a finding.
+type Defect struct {
+	ID  string `json:"id"`
+	URL string `json:"url,omitempty"`
+}
+
+// Documents holds two whole documents, indented and in one spelling, so that a
+// line diff shows only what differs.
+type Documents struct {
+	// Witness is the one that Wanted comes from: "config" or "state".
+	Witness string
+	Wanted  string
+	Live    string
+}
+
+// Identify derives an id from the parts that say where a finding is. Values
+// are no part of it, so it survives their change.
+func Identify(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Sort puts the worst findings first, and otherwise orders them by place.
+func Sort(findings []Finding) {
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(b.Severity.Rank(), a.Severity.Rank()),
+			cmp.Compare(a.Stack, b.Stack),
+			cmp.Compare(a.Address, b.Address),
+			cmp.Compare(a.Path, b.Path),
+			cmp.Compare(a.Kind, b.Kind),
+		)
+	})
+}

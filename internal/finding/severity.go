@@ -1,0 +1,52 @@
+package finding
+
+import "slices"
+
+// Severity says how urgent a finding is.
+type Severity string
+
+// The severities.
+const (
+	Low      Severity = "low"
+	Medium   Severity = "medium"
+	High     Severity = "high"
+	Critical Severity = "critical"
+)
+
+// Severities lists every severity, mildest first.
+var Severities = []Severity{Low, Medium, High, Critical}
+
+// Rank is 1 for Low up to 4 for Critical, and 0 for anything else.
+func (s Severity) Rank() int {
+	return slices.Index(Severities, s) + 1
+}
+
+// Stakes are the circumstances that weigh on a finding's severity.
+type Stakes struct {
+	// Guarded is set when it is about who has access or what code runs.
+	Guarded bool
+	// DestroysData is set when the plan would destroy what cannot be made again.
+	DestroysData bool
+	// Accepted is set for drift under ignore_changes, and for drift to the
+	// value that the configuration asks for.
+	Accepted bool
+}
+
+// Weigh gives the severity of a finding.
+func Weigh(kind Kind, verdict Verdict, stakes Stakes) Severity {
+	overlooked := verdict == Hidden || verdict == Ineffective
+	switch {
+	case stakes.Accepted:
+		// Before critical: a pipeline that deploys code under ignore_changes
+		// would otherwise page someone on every release.
+		return Low
+	case overlooked && stakes.Guarded, kind == Phantom && stakes.DestroysData:
+		return Critical
+	case (kind == Unapplied || kind == Undeclared) && !overlooked:
+		return Low
+	case overlooked, stakes.Guarded, kind == Missing, kind == Contested:
+		return High
+	default:
+		return Medium
+	}
+}

@@ -1,0 +1,74 @@
+package finding
+
+// Summary closes a pass: what was checked, what was not, and why.
+type Summary struct {
+	// Complete is false when anything is unverified or a stack is broken.
+	Complete   bool             `json:"complete"`
+	DurationMS int64            `json:"duration_ms"`
+	Findings   int              `json:"findings"`
+	ByKind     map[Kind]int     `json:"by_kind"`
+	BySeverity map[Severity]int `json:"by_severity"`
+
+	Resources Resources      `json:"resources"`
+	Stacks    []StackSummary `json:"stacks"`
+	// Configuration is nil when no configuration was read.
+	Configuration *Knowledge `json:"configuration,omitempty"`
+
+	// UncheckedTypes are types of the three services that tfwitness cannot check.
+	UncheckedTypes []string `json:"unchecked_types,omitempty"`
+	// UnknownAttributes are in a state, from a provider newer than tfwitness.
+	UnknownAttributes []string `json:"unknown_attributes,omitempty"`
+	// UnknownFields are in AWS's replies, from an API newer than tfwitness.
+	UnknownFields []string `json:"unknown_fields,omitempty"`
+
+	Ignored        int      `json:"ignored"`
+	UnusedIgnores  []string `json:"unused_ignores,omitempty"`
+	ExpiredIgnores []string `json:"expired_ignores,omitempty"`
+
+	// Calls counts requests to AWS, retries included.
+	Calls     int `json:"calls"`
+	Throttled int `json:"throttled"`
+}
+
+// Resources counts each resource instance of the states once.
+type Resources struct {
+	// Checked were compared in full.
+	Checked int `json:"checked"`
+	// Unverified could not be read, in whole or in part.
+	Unverified int `json:"unverified"`
+	// OutOfScope belong to other services.
+	OutOfScope int `json:"out_of_scope"`
+	// Unchecked are of the types in Summary.UncheckedTypes.
+	Unchecked int `json:"unchecked"`
+	// NotObjects record an action, such as an invocation, and hold nothing to read.
+	NotObjects int `json:"not_objects"`
+	// Deposed are replaced instances that await their destruction.
+	Deposed int `json:"deposed"`
+}
+
+// StackSummary says how one stack was audited.
+type StackSummary struct {
+	Name string `json:"name"`
+	// Witnesses are those consulted, of "live", "state", "config" and "plan".
+	Witnesses []string `json:"witnesses"`
+	Resources int      `json:"resources"`
+	// Error says why the stack could not be audited.
+	Error    string   `json:"error,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Knowledge says how much of the configuration could be evaluated.
+type Knowledge struct {
+	// Attributes counts the arguments and blocks that audited resources set.
+	Attributes int `json:"attributes"`
+	Known      int `json:"known"`
+	// Unknown is ordered by count, largest first.
+	Unknown []Gap `json:"unknown,omitempty"`
+}
+
+// Gap counts what stayed unknown for one reason.
+type Gap struct {
+	// Reason includes the remedy, where there is one.
+	Reason string `json:"reason"`
+	Count  int    `json:"count"`
+}
