@@ -1,0 +1,102 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Terraform lets no template render another, and OpenTofu does. The limit is
+// low because a template that calls itself n times takes n^depth renderings.
+const maxTemplateDepth = 6
+
+func (s scope) templateFuncs() table {
+	params := marked(cty.String, cty.DynamicPseudoType)
+	return table{
+		"templatestring": define(params, nil, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
+			return s.render(args[0], args[1])
+		}),
+		"templatefile": define(params, nil, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
+			source, err := s.askFile("file", cty.String, args[0], s.text)
+			if err != nil || !source.IsKnown() {
+				return cty.DynamicVal, err
+			}
+			return s.render(source.WithSameMarks(args[0]), args[1])
+		}),
+	}
+}
+
+type parsedTemplate struct {
+	expr      hcl.Expression
+	diags     hcl.Diagnostics
+	variables []hcl.Traversal
+	functions []string
+}
+
+func parseTemplate(source string) parsedTemplate {
+	expr, diags := hclsyntax.ParseTemplate([]byte(source), "template", hcl.InitialPos)
+	if diags.HasErrors() {
+		return parsedTemplate{diags: diags}
+	}
+	parsed := parsedTemplate{expr: expr, variables: expr.Variables()}
+	parsed.diags = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+			parsed.functions = append(parsed.functions, call.Name)
+		}
+		return nil
+	})
+	return parsed
+}
+
+// render may return any type: a template that is a single interpolation gives
+// that expression's value.
+func (s scope) render(source, vars cty.Value) (cty.Value, error) {
+	if s.depth == maxTemplateDepth {
+		return s.unknown(cty.DynamicPseudoType, fmt.Sprintf("templates are nested more than %d deep", maxTemplateDepth)), nil
+	}
+	text := plainString(source)
+	template := s.templates.get(text, func() parsedTemplate { return parseTemplate(text) })
+	if template.diags.HasErrors() {
+		return cty.NilVal, template.diags
+	}
+	variables, err := template.bind(vars)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	inner := scope{host: s.host, depth: s.depth + 1, secret: s.secret || source.HasMark(Sensitive)}
+	functions := s.tables.get(inner, inner.table)
+	for _, name := range template.functions {
+		if _, ok := functions[name]; !ok {
+			return s.unknown(cty.DynamicPseudoType, inner.unsupported(name)), nil
+		}
+	}
+	result, diags := template.expr.Value(&hcl.EvalContext{Variables: variables, Functions: functions})
+	if diags.HasErrors() {
+		return cty.NilVal, diags
+	}
+	return result.WithMarks(deepMarks(vars)), nil
+}
+
+// bind wants every variable that the template names, even in a branch not taken.
+func (t parsedTemplate) bind(vars cty.Value) (map[string]cty.Value, error) {
+	if !isMapping(vars.Type()) {
+		return nil, errNotMapping
+	}
+	vars, marks := vars.Unmark()
+	variables := map[string]cty.Value{}
+	for name, v := range vars.AsValueMap() {
+		if !hclsyntax.ValidIdentifier(name) {
+			return nil, errors.New("the name of a template variable must be an identifier")
+		}
+		variables[name] = v.WithMarks(marks)
+	}
+	for _, reference := range t.variables {
+		if _, ok := variables[reference.RootName()]; !ok {
+			return nil, fmt.Errorf("line %d of the template uses a variable that is not given", reference.SourceRange().Start.Line)
+		}
+	}
+	return variables, nil
+}
