@@ -1,0 +1,181 @@
+package collectors
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+)
+
+// maxPages ends a listing whose tokens never run out.
+const maxPages = 100_000
+
+// reader declares how one kind is read.
+type reader struct {
+	op *operation
+	// absent lists the error codes that mean there is no such object.
+	absent []string
+	// holds is a member that every real reply has.
+	holds string
+	// pick takes the wanted object from a listing, or returns nil if it is
+	// absent. Without it, the whole listing is the object.
+	pick func(elements []json.RawMessage, name string) ([]byte, error)
+	// reshape turns a reply into the kind's body.
+	reshape func(object) []byte
+	// busy lists the signs that an object is in mid-update.
+	busy      []sign
+	bulk      *bulk
+	alsoNeeds []string // IAM actions that AWS checks although they are not called
+}
+
+// sign is a member of a reply, and the values of it that mean "not at rest".
+type sign struct {
+	path   []string
+	values []string
+}
+
+// bulk reads many objects of a kind in fewer calls. It reports no error,
+// because whatever it does not deliver is then read singly.
+type bulk struct {
+	ops   []*operation
+	least int // fewer objects than this are read singly
+	read  func(s *site, names []string, deliver func(name string, body []byte))
+}
+
+// object is a JSON object whose members keep AWS's own bytes.
+type object map[string]json.RawMessage
+
+// members returns nil for anything but a JSON object.
+func members(raw []byte) object {
+	var o object
+	if json.Unmarshal(raw, &o) != nil {
+		return nil
+	}
+	return o
+}
+
+// text returns "" for anything but a JSON string.
+func text(raw []byte) string {
+	var s string
+	if json.Unmarshal(raw, &s) != nil {
+		return ""
+	}
+	return s
+}
+
+func (o object) has(member string) bool {
+	return len(o[member]) > 0 && string(o[member]) != "null"
+}
+
+// single builds an object of one member around AWS's own bytes.
+func single(member string, value []byte) []byte {
+	return slices.Concat([]byte(`{"`+member+`":`), value, []byte("}"))
+}
+
+func array(elements []json.RawMessage) []byte {
+	parts := make([][]byte, len(elements))
+	for i, element := range elements {
+		parts[i] = element
+	}
+	return slices.Concat([]byte("["), bytes.Join(parts, []byte(",")), []byte("]"))
+}
+
+// read reads one object by itself.
+func (r *reader) read(s *site, name, qualifier string) Reply {
+	args := request{name: &name, names: []string{name}}
+	if qualifier != "" {
+		args.qualifier = &qualifier
+	}
+	fetch := r.get
+	if r.op.items != "" {
+		fetch = r.list
+	}
+	body, err := fetch(s, args)
+	switch {
+	case err != nil && !hasCode(err, r.absent...):
+		return Reply{Err: err}
+	case body == nil:
+		return Reply{Status: Absent}
+	}
+	return Reply{Status: Found, Body: body}
+}
+
+func (r *reader) get(s *site, args request) ([]byte, error) {
+	body, reply, err := s.call(r.op, args)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.holds != "" && !reply.has(r.holds):
+		return nil, lacking(r.op, r.holds)
+	case r.reshape != nil:
+		return r.reshape(reply), nil
+	}
+	return body, nil
+}
+
+func (r *reader) list(s *site, args request) ([]byte, error) {
+	elements, err := s.all(r.op, args, maxPages)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.pick != nil:
+		return r.pick(elements, *args.name)
+	}
+	return array(elements), nil
+}
+
+// unsettled returns the state of an object that is in mid-update, or else "".
+func (r *reader) unsettled(body []byte) string {
+	for _, sign := range r.busy {
+		// Nearly every object is at rest, and a search is far cheaper than decoding.
+		if !slices.ContainsFunc(sign.values, func(v string) bool { return bytes.Contains(body, []byte(v)) }) {
+			continue
+		}
+		value := body
+		for _, member := range sign.path {
+			value = members(value)[member]
+		}
+		if state := text(value); slices.Contains(sign.values, state) {
+			return state
+		}
+	}
+	return ""
+}
+
+// pages hands each page of a listing to visit, until the last one or until
+// visit returns false. It reports whether it saw the last page.
+func (s *site) pages(op *operation, args request, visit func([]json.RawMessage) bool) (complete bool, err error) {
+	followed := map[string]bool{}
+	for {
+		_, reply, err := s.call(op, args)
+		if err != nil {
+			return false, err
+		}
+		var elements []json.RawMessage
+		raw, listed := reply[op.items]
+		if (listed || !op.sparse) && json.Unmarshal(raw, &elements) != nil {
+			return false, lacking(op, op.items)
+		}
+		token := text(reply[op.nextToken])
+		if more := visit(elements); token == "" || !more {
+			return token == "", nil
+		}
+		if followed[token] {
+			return false, newFailure(op.action, causeBadReply, "its pages go round in a circle")
+		}
+		followed[token], args.token = true, &token
+	}
+}
+
+// all returns every element of a listing, and fails if that takes more pages than allowed.
+func (s *site) all(op *operation, args request, allowed int) ([]json.RawMessage, error) {
+	var elements []json.RawMessage
+	complete, err := s.pages(op, args, func(page []json.RawMessage) bool {
+		elements = append(elements, page...)
+		allowed--
+		return allowed > 0
+	})
+	if err == nil && !complete {
+		err = newFailure(op.action, causeTooLarge, "too many pages")
+	}
+	return elements, err
+}
