@@ -16,11 +16,11 @@ import (
 // accessFuncs are called once per instance on a collection with one element per
 // instance. cty searches every argument of every call for marks, which would
 // make that quadratic, so they take the collection in a box that it cannot open.
-func accessFuncs() table {
+func (s scope) accessFuncs() table {
 	return table{
 		"length":   boxed(length, nil, nil),
 		"element":  boxed(element, lenient(cty.Number), nil),
-		"contains": boxed(contains, lenient(cty.DynamicPseudoType), nil),
+		"contains": boxed(s.contains, lenient(cty.DynamicPseudoType), nil),
 		"lookup":   boxed(lookup, lenient(cty.String), &lenient(cty.DynamicPseudoType)[0]),
 	}
 }
@@ -105,16 +105,20 @@ func element(args []cty.Value) (cty.Value, error) {
 }
 
 // contains stops at the first match: later elements have no say in the answer.
-func contains(args []cty.Value) (cty.Value, error) {
+func (s scope) contains(args []cty.Value) (cty.Value, error) {
 	if !isSequence(args[0].Type()) {
 		return cty.NilVal, errNotSequence
 	}
 	wanted, marks := args[1].UnmarkDeep()
 	if wanted.IsNull() {
-		return cty.UnknownVal(cty.Bool).WithMarks(marks), nil
+		return s.disputed("contains").WithMarks(marks), nil
 	}
 	answer := cty.False
 	for _, candidate := range args[0].Elements() {
+		// Equals is several times slower, and most lists are of plain strings.
+		if isPlainString(wanted) && isPlainString(candidate) && wanted.AsString() != candidate.AsString() {
+			continue
+		}
 		same, seen := candidate.Equals(wanted).Unmark()
 		marks.Insert(seen.All())
 		if !same.IsKnown() {
@@ -124,6 +128,10 @@ func contains(args []cty.Value) (cty.Value, error) {
 		}
 	}
 	return answer.WithMarks(marks), nil
+}
+
+func isPlainString(v cty.Value) bool {
+	return v.Type() == cty.String && !v.IsMarked() && v.IsKnown() && !v.IsNull()
 }
 
 // lookup differs from cty's in that the default is optional and may be null.

@@ -1,9 +1,6 @@
 package funcs
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 )
@@ -34,13 +31,10 @@ func required(types ...cty.Type) []function.Parameter {
 func lenient(types ...cty.Type) []function.Parameter {
 	params := required(types...)
 	for i := range params {
-		admitAll(&params[i])
+		p := &params[i]
+		p.AllowNull, p.AllowUnknown, p.AllowDynamicType, p.AllowMarked = true, true, true, true
 	}
 	return params
-}
-
-func admitAll(p *function.Parameter) {
-	p.AllowNull, p.AllowUnknown, p.AllowDynamicType, p.AllowMarked = true, true, true, true
 }
 
 // strict makes a function that is unknown unless its arguments are wholly known.
@@ -63,34 +57,4 @@ func mapString(convert func(string) (string, error)) function.Function {
 
 func infallible(convert func(string) string) function.Function {
 	return mapString(func(s string) (string, error) { return convert(s), nil })
-}
-
-var errSensitiveArgument = errors.New("the arguments are not valid (the detail is hidden because one is sensitive)")
-
-// guard gives a function the promises that the libraries keep only in part: the
-// marks of its arguments reach the result, no error quotes a sensitive value,
-// and a crash is an unknown value, so that try does not mistake it for a refusal.
-func (s scope) guard(name string, f function.Function) function.Function {
-	params, rest := f.Params(), f.VarParam()
-	for i := range params {
-		admitAll(&params[i])
-	}
-	if rest != nil {
-		admitAll(rest)
-	}
-	return define(params, rest, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
-		result, err := f.Call(args)
-		switch _, crashed := errors.AsType[function.PanicError](err); {
-		case crashed:
-			result = s.unknown(cty.DynamicPseudoType, name+"() cannot be evaluated for these arguments")
-		case err != nil && slices.ContainsFunc(args, holdsSensitive):
-			return cty.NilVal, errSensitiveArgument
-		case err != nil:
-			return cty.NilVal, err
-		}
-		if !result.IsKnown() {
-			return result.WithMarks(deepMarks(args...)), nil
-		}
-		return result.WithSameMarks(args...), nil
-	})
 }

@@ -75,6 +75,9 @@ func cidrSubnet(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
+	if number.Sign() < 0 {
+		return cty.NilVal, errDisputed
+	}
 	subnet, err := cidr.SubnetBig(network, newBits, number)
 	return cty.StringVal(subnet.String()), err
 }
@@ -83,6 +86,9 @@ func cidrSubnet(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 func cidrSubnets(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	if len(args) == 0 {
 		return cty.ListValEmpty(cty.String), nil
+	}
+	if network.IP.IsUnspecified() {
+		return cty.NilVal, errDisputed
 	}
 	// The network is measured in the smallest subnets that can be asked for.
 	const maxNewBits = 32

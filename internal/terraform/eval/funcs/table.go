@@ -55,7 +55,7 @@ func (s scope) table() table {
 	}
 	// These decide for themselves which marks their result carries.
 	maps.Copy(all, sensitivityFuncs())
-	maps.Copy(all, accessFuncs())
+	maps.Copy(all, s.accessFuncs())
 	maps.Copy(all, s.tryFuncs())
 
 	for name, f := range maps.Clone(all) {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // Terraform lets no template render another, and OpenTofu does. The limit is
@@ -17,7 +18,14 @@ func (s scope) templateFuncs() table {
 	params := marked(cty.String, cty.DynamicPseudoType)
 	return table{
 		"templatestring": define(params, nil, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
-			return s.render(args[0], args[1])
+			result, err := s.render(args[0], args[1])
+			if err != nil {
+				return cty.NilVal, err
+			}
+			if result, err = convert.Convert(result, cty.String); err != nil {
+				return cty.NilVal, errDisputed
+			}
+			return result, nil
 		}),
 		"templatefile": define(params, nil, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 			source, err := s.askFile("file", cty.String, args[0], s.text)
@@ -76,6 +84,9 @@ func (s scope) render(source, vars cty.Value) (cty.Value, error) {
 	result, diags := template.expr.Value(&hcl.EvalContext{Variables: variables, Functions: functions})
 	if diags.HasErrors() {
 		return cty.NilVal, diags
+	}
+	if result.IsNull() {
+		return cty.NilVal, errors.New("the result of the template is null")
 	}
 	return result.WithMarks(deepMarks(vars)), nil
 }

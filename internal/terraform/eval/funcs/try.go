@@ -61,7 +61,7 @@ func (s scope) attempt(arg cty.Value) (v cty.Value, failed bool) {
 	return nonsensitive(read), true
 }
 
-// gap finds an error that Terraform, with more functions and names, may not have had.
+// gap finds an error that Terraform, with more functions, names and types, may not have had.
 func (s scope) gap(diags hcl.Diagnostics) (reason string, found bool) {
 	for _, diag := range diags {
 		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diag); ok {
@@ -72,9 +72,11 @@ func (s scope) gap(diags hcl.Diagnostics) (reason string, found bool) {
 				return call.CalledFunctionName() + "() cannot be evaluated for these arguments", true
 			}
 		}
-		// HCL tells these apart by their summary alone.
-		if diag.Summary == "Unknown variable" || diag.Summary == "Variables not allowed" {
+		switch diag.Summary { // HCL tells these apart by nothing else
+		case "Unknown variable", "Variables not allowed":
 			return "try() or can() refers to a name that is not evaluated", true
+		case "Inconsistent conditional result types":
+			return "try() or can() holds a conditional whose branches differ in type", true
 		}
 	}
 	return "", false
