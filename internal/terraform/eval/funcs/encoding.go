@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 )
@@ -21,6 +23,7 @@ func (s scope) encodingFuncs() table {
 		"base64encode":     infallible(func(text string) string { return toBase64([]byte(text)) }),
 		"base64decode":     mapString(decodeBase64),
 		"base64gunzip":     strict(required(cty.String), cty.String, s.gunzip),
+		"jsondecode":       strict(required(cty.String), cty.DynamicPseudoType, decodeJSON),
 		"textencodebase64": transcoder(encodeText),
 		"textdecodebase64": transcoder(decodeText),
 		"urlencode":        infallible(url.QueryEscape),
@@ -41,6 +44,15 @@ func decodeBase64(encoded string) (string, error) {
 		err = errNotUTF8
 	}
 	return string(data), err
+}
+
+// decodeJSON allows for older releases, which took any repeated key in an object.
+func decodeJSON(args []cty.Value) (cty.Value, error) {
+	v, err := stdlib.JSONDecode(args[0])
+	if err != nil && json.Valid([]byte(args[0].AsString())) {
+		return cty.NilVal, errDisputed
+	}
+	return v, err
 }
 
 func (s scope) gunzip(args []cty.Value) (cty.Value, error) {

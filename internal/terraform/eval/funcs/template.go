@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // Terraform lets no template render another, and OpenTofu does. The limit is
@@ -19,13 +18,10 @@ func (s scope) templateFuncs() table {
 	return table{
 		"templatestring": define(params, nil, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 			result, err := s.render(args[0], args[1])
-			if err != nil {
-				return cty.NilVal, err
-			}
-			if result, err = convert.Convert(result, cty.String); err != nil {
+			if err == nil && result.IsKnown() && result.Type() != cty.String { // Terraform converts it; OpenTofu does not
 				return cty.NilVal, errDisputed
 			}
-			return result, nil
+			return result, err
 		}),
 		"templatefile": define(params, nil, cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 			source, err := s.askFile("file", cty.String, args[0], s.text)
@@ -86,7 +82,7 @@ func (s scope) render(source, vars cty.Value) (cty.Value, error) {
 		return cty.NilVal, diags
 	}
 	if result.IsNull() {
-		return cty.NilVal, errors.New("the result of the template is null")
+		return cty.NilVal, errDisputed
 	}
 	return result.WithMarks(deepMarks(vars)), nil
 }
