@@ -61,6 +61,10 @@ func (l *login) open(ctx context.Context, options Options, account string) (*ses
 	if err != nil {
 		return nil, newFailure("", causeCredentials, err.Error())
 	}
+	if _, cached := cfg.Credentials.(*aws.CredentialsCache); !cached && cfg.Credentials != nil {
+		// Every client then signs with the very keys whose account was confirmed.
+		cfg.Credentials = aws.NewCredentialsCache(cfg.Credentials)
+	}
 	cfg.Retryer, cfg.RetryMaxAttempts = newRetryer, 0
 	cfg.APIOptions = append(slices.Clone(cfg.APIOptions), addMiddleware)
 	cfg.Logger = logging.Nop{}
@@ -84,7 +88,7 @@ func (l *login) forget() {
 
 // caller is what one pass has found out about one login.
 type caller struct {
-	mu      sync.Mutex
+	turn    chan struct{} // a lock that is held across a call to AWS
 	session *session
 	err     error // of loading the session
 	arn     arn.ARN
@@ -106,9 +110,9 @@ func (p *Pass) connect(place Place) (Place, *clients, error) {
 		account = ""
 	}
 	login := p.collector.logins.get(account, func() *login { return &login{} })
-	c := p.callers.get(account, func() *caller { return &caller{failed: map[string]error{}} })
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c := p.callers.get(account, func() *caller { return &caller{turn: make(chan struct{}, 1), failed: map[string]error{}} })
+	c.turn <- struct{}{}
+	defer func() { <-c.turn }()
 	if c.session == nil && c.err == nil {
 		c.session, c.err = login.open(p.ctx, p.collector.options, account)
 	}
@@ -121,15 +125,14 @@ func (p *Pass) connect(place Place) (Place, *clients, error) {
 	}
 	if c.arn.AccountID == "" && c.failed[region] == nil {
 		c.arn, c.failed[region] = p.identify(c.session, region)
+		if c.failed[region] != nil || account != "" && account != c.arn.AccountID {
+			login.forget()
+		}
 	}
 	switch {
 	case c.arn.AccountID == "":
-		login.forget()
 		return place, nil, c.failed[region]
 	case place.Account != "" && place.Account != c.arn.AccountID:
-		if account != "" {
-			login.forget()
-		}
 		return place, nil, newFailure(callerIdentityAction, causeWrongAccount,
 			fmt.Sprintf("the credentials are for account %s, not %s", c.arn.AccountID, place.Account))
 	}
@@ -167,5 +170,5 @@ func (p *Pass) checkCredentials(provider aws.CredentialsProvider) error {
 	case p.ctx.Err() != nil:
 		return explain("", p.ctx.Err())
 	}
-	return newFailure("", causeCredentials, err.Error())
+	return newFailure("", cmp.Or(apiCode(err), causeCredentials), err.Error())
 }

@@ -44,11 +44,11 @@ var ecrReaders = map[Kind]*reader{
 		absent: []string{"RepositoryPolicyNotFoundException", repositoryNotFound}, holds: "policyText",
 	},
 	RegistryPolicy: {
-		op:     declare(ecrAPI, (*ecr.Client).GetRegistryPolicy, noInput),
+		op: declare(ecrAPI, (*ecr.Client).GetRegistryPolicy, noInput), unnamed: true,
 		absent: []string{"RegistryPolicyNotFoundException"}, holds: "policyText",
 	},
-	RegistryScanning: {op: declare(ecrAPI, (*ecr.Client).GetRegistryScanningConfiguration, noInput), holds: "registryId"},
-	Replication:      {op: declare(ecrAPI, (*ecr.Client).DescribeRegistry, noInput), holds: "registryId"},
+	RegistryScanning: {op: declare(ecrAPI, (*ecr.Client).GetRegistryScanningConfiguration, noInput), unnamed: true, holds: "registryId"},
+	Replication:      {op: declare(ecrAPI, (*ecr.Client).DescribeRegistry, noInput), unnamed: true, holds: "registryId"},
 	PullThroughRule: {
 		op: declare(ecrAPI, (*ecr.Client).DescribePullThroughCacheRules, func(r request) *ecr.DescribePullThroughCacheRulesInput {
 			return &ecr.DescribePullThroughCacheRulesInput{EcrRepositoryPrefixes: r.names, NextToken: r.token}

@@ -134,7 +134,7 @@ var lambdaReaders = map[Kind]*reader{
 		absent: resourceNotFound, holds: "UUID", bulk: mappingsInBulk,
 		busy: []sign{{[]string{"State"}, []string{"Creating", "Enabling", "Disabling", "Updating", "Deleting"}}},
 	},
-	Mappings:   {op: listMappings},
+	Mappings:   {op: listMappings, unnamed: true},
 	LambdaTags: {op: listTags, absent: resourceNotFound},
 	LayerVersion: {
 		op: declare(lambdaAPI, (*lambda.Client).GetLayerVersion, func(r request) *lambda.GetLayerVersionInput {

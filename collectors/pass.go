@@ -118,7 +118,7 @@ func (p *Pass) Close() {
 // entry finds or makes an object's entry, and reports whether the caller, who
 // holds p.mu, must now have it read.
 func (p *Pass) entry(ref Ref) (e *entry, isNew bool) {
-	s := p.sites.get(ref.Place, func() *site { return newSite(p, ref.Place) })
+	s := p.sites.get(ref.Place, func() *site { return &site{pass: p, place: ref.Place, entries: map[key]*entry{}} })
 	k := key{ref.Kind, ref.Name, ref.Qualifier}
 	if e, ok := s.entries[k]; ok {
 		return e, false
@@ -126,10 +126,15 @@ func (p *Pass) entry(ref Ref) (e *entry, isNew bool) {
 	e = &entry{key: k, site: s, reader: readers[ref.Kind], ready: make(chan struct{})}
 	s.entries[k] = e
 	p.wanted.Add(1)
-	if e.reader == nil {
+	switch {
+	case e.reader == nil:
 		e.finish(Reply{Err: newFailure("", causeBadRequest, "no such kind: "+string(ref.Kind))})
+	case e.name == "" && !e.reader.unnamed: // asking could make it look absent
+		e.finish(Reply{Err: newFailure(e.reader.op.action, causeBadRequest, "the object has no name")})
+	default:
+		isNew = true
 	}
-	return e, e.reader != nil
+	return e, isNew
 }
 
 // readInBulk reads entries of one kind and site, and queues the ones it could not get.

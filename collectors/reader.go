@@ -12,6 +12,8 @@ const maxPages = 100_000
 // reader declares how one kind is read.
 type reader struct {
 	op *operation
+	// unnamed is set where a region has one such object.
+	unnamed bool
 	// absent lists the error codes that mean there is no such object.
 	absent []string
 	// holds is a member that every real reply has.

@@ -1,31 +1,15 @@
 package collectors
 
-import (
-	"bytes"
-	"sync"
-)
+import "bytes"
 
 const workersPerLane = 16
 
 // site is one place during one pass.
 type site struct {
 	pass    *Pass
-	connect func() (connection, error)
+	place   Place
 	entries map[key]*entry
 	lanes   table[*quota, *lane]
-}
-
-// connection is a place whose account has been confirmed.
-type connection struct {
-	place   Place
-	clients *clients
-}
-
-func newSite(p *Pass, place Place) *site {
-	return &site{pass: p, entries: map[key]*entry{}, connect: sync.OnceValues(func() (connection, error) {
-		resolved, clients, err := p.connect(place)
-		return connection{resolved, clients}, err
-	})}
 }
 
 func (s *site) lane(q *quota) *lane {
@@ -34,19 +18,19 @@ func (s *site) lane(q *quota) *lane {
 
 // call makes one call, and returns its reply both whole and by member.
 func (s *site) call(op *operation, args request) ([]byte, object, error) {
-	conn, err := s.connect()
+	place, clients, err := s.pass.connect(s.place)
 	if err != nil {
 		return nil, nil, err
 	}
 	breaker := &s.lane(op.quota).breaker
 	x := &exchange{
-		pass: s.pass, action: op.action, pacer: s.pass.collector.pacer(conn.place, op.quota),
+		pass: s.pass, action: op.action, pacer: s.pass.collector.pacer(place, op.quota),
 		givenUp: func() error { return breaker.check(op) },
 	}
 	if err := x.givenUp(); err != nil {
 		return nil, nil, err
 	}
-	if err := op.send(x.context(), conn.clients, args); err != nil {
+	if err := op.send(x.context(), clients, args); err != nil {
 		f := explain(op.action, err)
 		breaker.record(op, f)
 		return nil, nil, f
