@@ -1,0 +1,180 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/customdecode"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+func (s scope) call(expr *hclsyntax.FunctionCallExpr) value {
+	name, at := strings.TrimPrefix(expr.Name, "core::"), expr.Range()
+	f, ok := s.functions[name]
+	switch {
+	case s.module == nil:
+		return invalid(at)
+	case !ok:
+		return unknown("function `" + name + "` is not evaluated offline")
+	case name == "try" || name == "can":
+		return s.attempt(name, expr)
+	}
+	args := s.evalAll(expr.Args)
+	if expr.ExpandFinal {
+		last := args[len(args)-1]
+		if last.failed || !last.countable() || last.keyed() {
+			return last.unusable(at)
+		}
+		args = args[:len(args)-1]
+		for _, member := range last.members() {
+			args = append(args, member)
+		}
+		return s.apply(f, args, at).from(last.choice())
+	}
+	if result, ok := s.shortcut(name, args, expr); ok {
+		return result
+	}
+	if strings.HasPrefix(name, "file") && len(args) == 1 {
+		if path, ok := args[0].asString(); ok {
+			return s.readOnce(name, path, at).from(args[0].origin)
+		}
+	}
+	return s.apply(f, args, at)
+}
+
+// readOnce spares the instances of a module from each hashing the same package.
+func (e *evaluator) readOnce(function, path string, at hcl.Range) value {
+	read := fileRead{function, path}
+	result, ok := e.reads[read]
+	if !ok {
+		result = e.apply(e.functions[function], []value{text(path)}, at)
+		e.reads[read] = result
+	}
+	return result
+}
+
+// attempt evaluates try or can. An argument with an unknown in it may yet fail,
+// so it makes the result unknown instead of giving way to the next.
+func (s scope) attempt(name string, expr *hclsyntax.FunctionCallExpr) value {
+	if expr.ExpandFinal || len(expr.Args) == 0 || name == "can" && len(expr.Args) > 1 {
+		return invalid(expr.Range())
+	}
+	var tried origin
+	for _, arg := range expr.Args {
+		result := s.eval(arg)
+		if result.failed {
+			tried = tried.and(origin{assumes: result.assumes})
+			continue
+		}
+		if !result.known() {
+			return unknown("").from(result.origin).from(tried)
+		}
+		if !isReference(arg) {
+			if whole, o := s.force(result); !whole.IsWhollyKnown() {
+				return unknown("").from(o).from(tried)
+			}
+		}
+		if name == "can" {
+			return fromCty(cty.True).from(result.choice())
+		}
+		return result.from(tried)
+	}
+	if name == "can" {
+		return fromCty(cty.False).from(tried)
+	}
+	return failure(expr.Range(), tried)
+}
+
+// isReference reports whether expr only picks a value, and so cannot fail once it has one.
+func isReference(expr hclsyntax.Expression) bool {
+	switch expr := expr.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return isReference(expr.Source)
+	case *hclsyntax.IndexExpr:
+		return isReference(expr.Collection)
+	}
+	_, ok := expr.(*hclsyntax.ScopeTraversalExpr)
+	return ok
+}
+
+// apply calls a function or an operator on whole values.
+func (e *evaluator) apply(f function.Function, args []value, at hcl.Range) value {
+	params, rest := f.Params(), f.VarParam()
+	if len(args) < len(params) || len(args) > len(params) && rest == nil {
+		return failure(at, origin{})
+	}
+	var (
+		o       origin
+		refused error
+		inputs  = make([]cty.Value, len(args))
+	)
+	for i, arg := range args {
+		param := rest
+		if i < len(params) {
+			param = &params[i]
+		}
+		whole, from := e.force(arg)
+		if from.reason != "" && !from.failed && whole.IsWhollyKnown() {
+			from.reason = ""
+		}
+		from.sensitive = false // the function decides what becomes of the mark
+		o = o.and(from)
+		if decode := customdecode.CustomExpressionDecoderForType(param.Type); decode != nil {
+			whole, _ = decode(hcl.StaticExpr(whole, at), nil) // a finished value cannot fail to evaluate
+		}
+		var err error
+		inputs[i], err = convertTo(whole, param.Type, nil)
+		refused = errors.Join(refused, err)
+	}
+	if o.failed || refused != nil {
+		return doubt(at, o)
+	}
+	if !e.spend(1) {
+		return unknown(reasonTooLarge)
+	}
+	e.functionReason = ""
+	result, err := f.Call(inputs)
+	o = o.and(origin{reason: e.functionReason})
+	if _, panicked := errors.AsType[function.PanicError](err); panicked {
+		return invalid(at).from(o)
+	}
+	if err != nil {
+		return doubt(at, o)
+	}
+	known, affordable := e.inspect(result)
+	if !affordable {
+		return unknown(reasonTooLarge)
+	}
+	if o.reason = cmp.Or(o.reason, reasonUnknown); known {
+		o.reason = ""
+	}
+	return fromCty(result).from(o)
+}
+
+// inspect pays for the result of a function, so that repeated doubling comes to an end.
+func (e *evaluator) inspect(v cty.Value) (known, affordable bool) {
+	v, _ = v.Unmark()
+	switch {
+	case !v.IsKnown() || v.IsNull():
+		return v.IsKnown(), true
+	case v.Type() == cty.String:
+		return true, len(v.AsString()) <= maxText && e.spend(len(v.AsString())/bytesPerStep)
+	case !v.CanIterateElements():
+		return true, true
+	case !e.spend(v.LengthInt()):
+		return false, false
+	}
+	known = true
+	for _, member := range v.Elements() {
+		memberKnown, affordable := e.inspect(member)
+		if !affordable {
+			return false, false
+		}
+		known = known && memberKnown
+	}
+	return known, true
+}

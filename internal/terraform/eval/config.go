@@ -1,0 +1,122 @@
+// Package eval works out what a Terraform configuration asks for, without
+// Terraform. It evaluates only what it is asked about, takes the attributes of
+// other resources from the state, and answers "unknown" whenever it is not sure.
+//
+// It walks HCL's syntax tree itself and leaves types, operators and functions to
+// cty. HCL's own evaluation needs every referenced object built in full
+// beforehand, and cannot say why a value is unknown or which defaults it rests on.
+package eval
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/internal/terraform"
+)
+
+// Options says where a configuration is and what its inputs are.
+type Options struct {
+	// FS holds the root module at Dir, and whatever it refers to.
+	FS  fs.FS
+	Dir string
+	// Label is the directory as the user typed it; file names in messages start with it.
+	Label string
+	// Variables are --var and --var-file, in command order.
+	Variables []Assignment
+	// Environ is searched for TF_VAR_*.
+	Environ []string
+	// PlanVariables are JSON trees. Only Variables are stronger.
+	PlanVariables map[string]any
+	// Workspace defaults to the one in .terraform/environment, and then to "default".
+	Workspace string
+	// Tofu loads .tofu files, which otherwise count only in a directory without .tf files.
+	Tofu bool
+	// State supplies the attributes of resources and data sources.
+	State *terraform.State
+}
+
+// Assignment is one --var or --var-file.
+type Assignment struct {
+	Name, Value string
+	// File is a path of the operating system, set instead of Name.
+	File string
+}
+
+// Config is a loaded configuration. It is not safe for concurrent use.
+type Config struct {
+	root     *moduleInstance
+	files    files
+	moves    *moves
+	blocked  map[string]bool
+	imports  imports
+	digests  map[string]string
+	warnings []string
+}
+
+// Load reads a configuration and its variables. No error shows a value.
+func Load(options Options) (*Config, error) {
+	options.Dir = path.Clean(options.Dir)
+	c := &Config{files: files{options.FS, options.Dir, options.Label}, digests: map[string]string{}}
+	l := loader{files: c.files, tofu: options.Tofu, modules: map[string]*module{}}
+	root, err := l.loadRoot()
+	if err != nil {
+		return nil, err
+	}
+	if c.moves, err = newMoves(l.nodes); err != nil {
+		return nil, err
+	}
+	e := newEvaluator(options)
+	in := inputs{evaluator: e, declared: root.variables, given: map[string]input{}}
+	if err := in.gather(c.files, options); err != nil {
+		return nil, err
+	}
+	if e.variables, err = in.resolve(); err != nil {
+		return nil, err
+	}
+	e.workspace = cmp.Or(options.Workspace, selectedWorkspace(c.files), "default")
+	e.state, c.blocked = indexState(options.State, c.moves)
+	c.root = newInstance(e, root)
+	c.imports = readImports(c.root)
+	c.warnings = slices.Concat(l.warnings, in.warnings)
+	return c, nil
+}
+
+func selectedWorkspace(f files) string {
+	name, _ := f.read(".terraform/environment") // there is no such file until one is selected
+	return strings.TrimSpace(string(name))
+}
+
+// Warnings lists what Load found amiss but could do without.
+func (c *Config) Warnings() []string { return slices.Clone(c.warnings) }
+
+// FileDigest returns the base64 SHA-256 of a file, named relative to the root module or absolutely.
+func (c *Config) FileDigest(name string) (string, bool) {
+	digest, ok := c.digests[name]
+	if !ok {
+		digest = c.files.digest(name)
+		c.digests[name] = digest
+	}
+	return digest, digest != ""
+}
+
+func (f files) digest(name string) string {
+	if !f.regular(name) {
+		return ""
+	}
+	file, err := f.fs.Open(f.path(name))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return base64.StdEncoding.EncodeToString(hash.Sum(nil))
+}

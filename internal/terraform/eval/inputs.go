@@ -1,0 +1,151 @@
+package eval
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// inputs gathers the values of the root module's variables. A later one replaces an earlier one.
+type inputs struct {
+	*evaluator
+	declared map[string]*variable
+	given    map[string]input
+	warnings []string
+}
+
+type input struct {
+	value value
+	where string
+	// strict says that the user gave the value for this run, so a bad one is an error.
+	strict bool
+}
+
+func (in *inputs) gather(f files, options Options) error {
+	for _, entry := range options.Environ {
+		setting, isVariable := strings.CutPrefix(entry, "TF_VAR_")
+		name, raw, _ := strings.Cut(setting, "=")
+		if v := in.declared[name]; isVariable && v != nil {
+			in.given[name] = input{value: in.parseRaw(v, raw), where: "TF_VAR_" + name}
+		}
+	}
+	if err := in.readAutomatic(f); err != nil {
+		return err
+	}
+	for name, tree := range options.PlanVariables {
+		in.given[name] = input{value: fromTree(tree), where: "the plan"}
+	}
+	for _, assignment := range options.Variables {
+		if err := in.assign(assignment); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *inputs) readAutomatic(f files) error {
+	names, err := f.list(".")
+	if err != nil {
+		return err
+	}
+	var usual, automatic []string
+	for _, name := range names {
+		if base := strings.TrimSuffix(name, ".json"); base == "terraform.tfvars" {
+			usual = append(usual, name)
+		} else if strings.HasSuffix(base, ".auto.tfvars") {
+			automatic = append(automatic, name)
+		}
+	}
+	for _, name := range append(usual, automatic...) {
+		body, err := f.parse(name, variablesShape)
+		if err == nil {
+			err = in.addFile(body, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *inputs) assign(a Assignment) error {
+	if a.File == "" {
+		v := in.declared[a.Name]
+		if v == nil {
+			return fmt.Errorf("--var %q: the root module declares no such variable", a.Name)
+		}
+		in.given[a.Name] = input{in.parseRaw(v, a.Value), "--var", true}
+		return nil
+	}
+	source, err := readText(a.File, func() (fs.File, error) { return os.Open(a.File) })
+	if err != nil {
+		return err
+	}
+	body, err := parseFile(source, a.File, variablesShape)
+	if err != nil {
+		return err
+	}
+	return in.addFile(body, true)
+}
+
+func (in *inputs) addFile(body *hclsyntax.Body, strict bool) error {
+	if len(body.Blocks) > 0 {
+		return errorAt(body.Blocks[0].TypeRange, "a variables file holds only NAME = VALUE, no blocks")
+	}
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		at := body.Attributes[name].SrcRange
+		where := fmt.Sprintf("%s:%d", at.Filename, at.Start.Line)
+		if in.declared[name] == nil {
+			in.warnings = append(in.warnings, fmt.Sprintf("%s: the root module declares no variable %q", where, name))
+			continue
+		}
+		in.begin()
+		in.given[name] = input{in.constant(body.Attributes[name].Expr), where, strict}
+	}
+	return nil
+}
+
+func (in *inputs) parseRaw(v *variable, raw string) value {
+	if v.verbatim {
+		return text(raw)
+	}
+	expr, err := parseExpression(raw, hcl.Range{Filename: "var." + v.name, Start: hcl.InitialPos})
+	if err != nil {
+		return unknown(reasonWrongType(v.name))
+	}
+	return in.constant(expr)
+}
+
+// resolve gives every declared variable its value.
+func (in *inputs) resolve() (map[string]value, error) {
+	values := make(map[string]value, len(in.declared))
+	for _, name := range slices.Sorted(maps.Keys(in.declared)) {
+		in.begin()
+		v := in.declared[name]
+		var assumed origin
+		if v.fallback != nil {
+			assumed.assumes = []string{"var." + name}
+		}
+		given, ok := in.given[name]
+		if !ok {
+			values[name] = in.fallback(v).from(assumed)
+			continue
+		}
+		accepted, fits := in.accept(v, given.value, assumed)
+		if values[name] = accepted; fits && given.value.known() {
+			continue
+		}
+		problem := fmt.Errorf("%s: %s", given.where, reasonWrongType(name))
+		if given.strict {
+			return nil, problem
+		}
+		in.warnings = append(in.warnings, problem.Error())
+	}
+	return values, nil
+}

@@ -1,0 +1,141 @@
+package eval
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/terraform"
+)
+
+// recentInstances is how many decoded instances are kept; all of them would outweigh the state.
+const recentInstances = 128
+
+// stateIndex finds the instances of a state by their addresses in the configuration.
+type stateIndex struct {
+	blocks map[blockAddress]map[key]*terraform.Instance
+	recent map[*terraform.Instance]map[string]any
+	names  map[string][]string // the attributes last seen for each type, shared between instances
+}
+
+type blockAddress struct{ module, name string }
+
+func (s *stateIndex) find(module, name string, k key) *terraform.Instance {
+	return s.blocks[blockAddress{module, name}][k]
+}
+
+// claim gives an address to an instance, unless another has it.
+func (s *stateIndex) claim(a address, instance *terraform.Instance) bool {
+	block, last := blockAddress{a[:len(a)-1].String(), a.last().name}, a.last()
+	if s.blocks[block] == nil {
+		s.blocks[block] = map[key]*terraform.Instance{}
+	}
+	if s.blocks[block][last.key] != nil {
+		return false
+	}
+	s.blocks[block][last.key] = instance
+	return true
+}
+
+// attributes is nil for an instance that does not decode, all of which is then unknown.
+func (s *stateIndex) attributes(instance *terraform.Instance) map[string]any {
+	attributes, ok := s.recent[instance]
+	if !ok {
+		if len(s.recent) >= recentInstances {
+			clear(s.recent)
+		}
+		attributes, _ = instance.Attributes()
+		s.recent[instance] = attributes
+	}
+	return attributes
+}
+
+func (s *stateIndex) value(instance *terraform.Instance) value {
+	attributes, names := s.attributes(instance), s.names[instance.Type]
+	if len(attributes) == 0 {
+		return unknown(reasonNoAttribute(instance.Type))
+	}
+	if len(names) != len(attributes) || slices.ContainsFunc(names, func(name string) bool { _, ok := attributes[name]; return !ok }) {
+		names = slices.Sorted(maps.Keys(attributes))
+		s.names[instance.Type] = names
+	}
+	return value{parts: &parts{
+		keyed: true, names: names, size: len(names), deferred: true, absent: reasonNoAttribute(instance.Type),
+		at: func(i int) value {
+			return stateAttribute(instance.Type, s.attributes(instance)[names[i]]).
+				from(origin{sensitive: secretAttribute(instance.Type, names[i])})
+		},
+	}}
+}
+
+// secretAttribute names what providers mark as sensitive in their schemas, which older states do not record.
+func secretAttribute(resourceType, name string) bool {
+	switch name {
+	case "secret_string", "secret_binary", "secret", "password", "master_password", "plaintext", "token", "auth_token",
+		"authorization_token", "client_secret", "private_key", "private_key_pem", "private_key_openssh":
+		return true
+	case "value", "values":
+		return strings.HasPrefix(resourceType, "aws_ssm_parameter") || resourceType == "aws_api_gateway_api_key"
+	}
+	return resourceType == "random_password" && name == "result"
+}
+
+// stateAttribute unwraps an attribute of no fixed type, which a state stores
+// together with its type (terraform_data, terraform_remote_state).
+func stateAttribute(resourceType string, tree any) value {
+	if secret, ok := tree.(compare.Sensitive); ok {
+		return stateAttribute(resourceType, secret.Value).from(origin{sensitive: true})
+	}
+	wrapper, _ := tree.(map[string]any)
+	inner, wrapped := wrapper["value"]
+	if wrapped && len(wrapper) == 2 && !strings.HasPrefix(resourceType, "aws") {
+		spelled, _ := json.Marshal(wrapper["type"]) // a JSON tree always encodes
+		if recorded, err := ctyjson.UnmarshalType(spelled); err == nil {
+			whole, _ := new(evaluator).force(fromTree(inner))
+			if typed, err := convertTo(whole, recorded, nil); err == nil {
+				return fromCty(typed)
+			}
+			return unknown(reasonUntyped)
+		}
+	}
+	return guessTypes(tree, reasonNoAttribute(resourceType), false)
+}
+
+// guessTypes reads a part of a state. An object of strings outside a list is a
+// map, which may lack a key. Any other may be a block from an older provider,
+// so what it lacks is unknown.
+func guessTypes(tree any, absent string, listed bool) value {
+	var v value
+	switch tree := tree.(type) {
+	case compare.Sensitive:
+		return guessTypes(tree.Value, absent, listed).from(origin{sensitive: true})
+	case []any:
+		members := make([]value, len(tree))
+		for i, member := range tree {
+			members[i] = guessTypes(member, absent, true)
+		}
+		v = tuple(members)
+	case map[string]any:
+		members, isMap := make(map[string]value, len(tree)), !listed
+		for name, member := range tree {
+			m := guessTypes(member, absent, false)
+			members[cty.NormalizeString(name)], isMap = m, isMap && m.parts == nil && m.cty.Type() == cty.String
+		}
+		if v = object(members); isMap {
+			whole, _ := new(evaluator).force(v)
+			if strings, err := convertTo(whole, cty.Map(cty.String), nil); err == nil {
+				v = fromCty(strings)
+			}
+		} else {
+			v.parts.absent = absent
+		}
+	default:
+		v = fromTree(tree)
+	}
+	return v.from(origin{untyped: true})
+}
