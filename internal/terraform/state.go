@@ -42,6 +42,8 @@ type Instance struct {
 	// Dependencies are addresses of blocks. Instances share the slice.
 	Dependencies []string
 
+	// shown is set for an instance from `terraform show -json`.
+	shown         bool
 	schemaVersion uint64
 	// attributes is compact JSON, and nil for the flat form of old states.
 	attributes json.RawMessage
@@ -74,6 +76,10 @@ func (i *Instance) unmarked() (map[string]any, error) {
 	var attributes map[string]any
 	if err := newStream(bytes.NewReader(i.attributes)).Decode(&attributes); err != nil {
 		return nil, explain(err, errNotState)
+	}
+	// The AWS providers type every attribute, so there a map of that shape is the user's.
+	if !i.shown && i.Provider.Type != "aws" && i.Provider.Type != "awscc" {
+		unwrapDynamic(attributes)
 	}
 	return attributes, nil
 }

@@ -100,6 +100,20 @@ func TestSensitivePaths(t *testing.T) {
 	}
 }
 
+func TestDynamicAttributes(t *testing.T) {
+	resource := resourceOf("y", `{"attributes":{"input":{"value":{"a":"x"},"type":["object",{"a":"string"}]},"tags":{"type":"string","value":"v"}},
+		"sensitive_attributes":[[{"type":"get_attr","value":"input"},{"type":"get_attr","value":"a"}]]}`)
+	builtin := mustState(t, stateOf(strings.Replace(resource, "registry.terraform.io/hashicorp/aws", "terraform.io/builtin/terraform", 1)))
+	want := map[string]any{"input": map[string]any{"a": compare.Sensitive{Value: "x"}}, "tags": "v"}
+	if diff := cmp.Diff(want, mustAttributes(t, builtin.Instances[0])); diff != "" {
+		t.Error(diff)
+	}
+	tags := mustAttributes(t, mustState(t, stateOf(resource)).Instances[0])["tags"]
+	if diff := cmp.Diff(map[string]any{"type": "string", "value": "v"}, tags); diff != "" {
+		t.Errorf("an AWS resource's tags were unwrapped:\n%s", diff)
+	}
+}
+
 func TestFlatAttributes(t *testing.T) {
 	_, err := mustState(t, stateOf(resourceOf("y", `{"attributes_flat":{"id":"`+secret+`"}}`))).Instances[0].Attributes()
 	wantRefusal(t, "flat", err, "refresh the state")
