@@ -1,23 +1,20 @@
 package terraform
 
-// unwrapDynamic takes off the {"value": …, "type": …} that a raw state puts
-// around an attribute with no fixed type, such as terraform_data's input.
-// Plans, sensitive paths and expressions all see the bare value.
-func unwrapDynamic(attributes map[string]any) {
-	for name, attribute := range attributes {
-		object, _ := attribute.(map[string]any)
-		if value, ok := object["value"]; ok && len(object) == 2 && isTypeConstraint(object["type"]) {
-			attributes[name] = value
-		} else {
-			unwrapDynamic(object)
-		}
+// isDynamic recognises the {"value": …, "type": …} that a raw state puts around
+// an attribute with no fixed type, such as terraform_data's input. Plans and
+// sensitive paths see only the value.
+func isDynamic(object map[string]any) bool {
+	if _, ok := object["value"]; !ok || len(object) != 2 {
+		return false
 	}
-}
-
-func isTypeConstraint(encoded any) bool {
-	if parts, ok := encoded.([]any); ok && len(parts) >= 2 {
-		kind := parts[0]
-		return kind == "object" || kind == "tuple" || kind == "map" || kind == "list" || kind == "set"
+	kind := object["type"]
+	if parts, ok := kind.([]any); ok && len(parts) >= 2 {
+		kind = parts[0]
 	}
-	return encoded == "string" || encoded == "number" || encoded == "bool"
+	switch kind {
+	case "string", "number", "bool", "object", "tuple", "map", "list", "set":
+		return true
+	default:
+		return false
+	}
 }

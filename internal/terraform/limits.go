@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/tfwitness/tfwitness/internal/textfile"
 )
@@ -11,7 +12,7 @@ import (
 // Input past these limits is refused. A state of 50,000 resources is about
 // 70 MB and ten levels deep.
 const (
-	// MaxBytes limits a state or a plan, counted as UTF-8.
+	// MaxBytes limits a state or a plan.
 	MaxBytes = 512 << 20
 	// MaxDepth limits the nesting of objects and lists.
 	MaxDepth = 200
@@ -28,6 +29,12 @@ var (
 
 // openJSON returns the text of a state or plan, held to the limits.
 func openJSON(r io.Reader) (io.Reader, error) {
+	// A file tells its size, so it need not be read up to the limit.
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
+			return nil, errTooLarge
+		}
+	}
 	text := bufio.NewReader(textfile.NewReader(r))
 	const zipSignature = "PK\x03\x04"
 	start, err := text.Peek(len(zipSignature))

@@ -32,6 +32,10 @@ func (p sensitivePath) follow(value any) any {
 	case nil:
 		return nil
 	case map[string]any:
+		// A user's map may have the same shape, so the path is tried both ways.
+		if isDynamic(container) {
+			container["value"] = p.follow(container["value"])
+		}
 		if key, ok := step.(string); ok {
 			if child, present := container[key]; present {
 				container[key] = p[1:].follow(child)

@@ -82,7 +82,7 @@ func sameValue(state, plan any) bool {
 	switch state := state.(type) {
 	case map[string]any:
 		planned, ok := plan.(map[string]any)
-		return ok && sameMap(state, planned)
+		return ok && sameMap(state, planned) || isDynamic(state) && sameValue(state["value"], plan)
 	case []any:
 		planned, ok := plan.([]any)
 		return ok && slices.EqualFunc(state, planned, sameElement)

@@ -164,6 +164,7 @@ func TestPlanRefusals(t *testing.T) {
 		"other JSON":  {`{"format_version":"1.0","provider_schemas":{}}`, "not laid out as a Terraform plan"},
 		"timestamp":   {planOf(`"timestamp":"` + secret + `"`), "not laid out as a Terraform plan"},
 		"null change": {planOf(changes("null")), "not laid out as a Terraform plan"},
+		"output type": {planOf(`"prior_state":{"values":{"outputs":{"a":{"type":["object",{},["` + secret + `"]]}}}}`), "not laid out as a Terraform plan"},
 		"raw state":   {recorded(t, "inputs/opentofu.tfstate"), "a state, not a plan"},
 		"shown state": {recorded(t, "inputs/state-show.json"), "a state, not a plan"},
 		"encrypted":   {recorded(t, "inputs/opentofu-encrypted.tfstate"), "encrypted"},

@@ -31,9 +31,8 @@ func readPlan(r io.Reader) (*Plan, error) {
 	if plan.Errored, err = recognisePlan(newStream(io.TeeReader(text, &data))); err != nil {
 		return nil, err
 	}
-	var source tfjson.Plan
-	source.UseJSONNumber(true)
-	if err := source.UnmarshalJSON(data.Bytes()); err != nil {
+	source, err := decodePlan(data.Bytes())
+	if err != nil {
 		return nil, err
 	}
 	if source.Timestamp != "" {
@@ -46,14 +45,26 @@ func readPlan(r io.Reader) (*Plan, error) {
 			plan.Variables[name] = variable.Value
 		}
 	}
-	if plan.Changes, err = convertChanges(&source); err != nil {
+	if plan.Changes, err = convertChanges(source); err != nil {
 		return nil, err
 	}
 	if source.Config != nil {
 		plan.addConfiguration(source.Config.RootModule)
 	}
-	plan.addPriorState(&source)
+	plan.addPriorState(source)
 	return plan, plan.index()
+}
+
+func decodePlan(data []byte) (source *tfjson.Plan, err error) {
+	// cty panics on some malformed types of outputs.
+	defer func() {
+		if recover() != nil {
+			source, err = nil, errShape
+		}
+	}()
+	source = &tfjson.Plan{}
+	source.UseJSONNumber(true)
+	return source, source.UnmarshalJSON(data)
 }
 
 // recognisePlan refuses what is not a plan, and reads the one member that

@@ -241,7 +241,7 @@ func (r *stateReader) shownInstance() (next record, mode string, err error) {
 	}
 	instance := &Instance{
 		Type: shown.Type, Name: shown.Name, Tainted: shown.Tainted,
-		shown: true, schemaVersion: shown.SchemaVersion, attributes: shown.Values,
+		schemaVersion: shown.SchemaVersion, attributes: shown.Values,
 	}
 	var keyErr, maskErr, dependenciesErr, providerErr error
 	instance.Key, keyErr = decodeKey(shown.Key)

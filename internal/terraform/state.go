@@ -42,8 +42,6 @@ type Instance struct {
 	// Dependencies are addresses of blocks. Instances share the slice.
 	Dependencies []string
 
-	// shown is set for an instance from `terraform show -json`.
-	shown         bool
 	schemaVersion uint64
 	// attributes is compact JSON, and nil for the flat form of old states.
 	attributes json.RawMessage
@@ -56,7 +54,8 @@ type Instance struct {
 func (i *Instance) Block() string { return withoutKeys(i.Address) }
 
 // Attributes decodes the instance's values, with compare.Sensitive around
-// those that Terraform marks. Each call returns a tree of its own.
+// those that Terraform marks. Each call returns a tree of its own. In a raw
+// state, an attribute with no fixed type keeps its {"value", "type"} wrapper.
 func (i *Instance) Attributes() (map[string]any, error) {
 	attributes, err := i.unmarked()
 	if err != nil {
@@ -76,10 +75,6 @@ func (i *Instance) unmarked() (map[string]any, error) {
 	var attributes map[string]any
 	if err := newStream(bytes.NewReader(i.attributes)).Decode(&attributes); err != nil {
 		return nil, explain(err, errNotState)
-	}
-	// The AWS providers type every attribute, so there a map of that shape is the user's.
-	if !i.shown && i.Provider.Type != "aws" && i.Provider.Type != "awscc" {
-		unwrapDynamic(attributes)
 	}
 	return attributes, nil
 }

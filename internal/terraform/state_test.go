@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -101,16 +103,16 @@ func TestSensitivePaths(t *testing.T) {
 }
 
 func TestDynamicAttributes(t *testing.T) {
-	resource := resourceOf("y", `{"attributes":{"input":{"value":{"a":"x"},"type":["object",{"a":"string"}]},"tags":{"type":"string","value":"v"}},
-		"sensitive_attributes":[[{"type":"get_attr","value":"input"},{"type":"get_attr","value":"a"}]]}`)
-	builtin := mustState(t, stateOf(strings.Replace(resource, "registry.terraform.io/hashicorp/aws", "terraform.io/builtin/terraform", 1)))
-	want := map[string]any{"input": map[string]any{"a": compare.Sensitive{Value: "x"}}, "tags": "v"}
-	if diff := cmp.Diff(want, mustAttributes(t, builtin.Instances[0])); diff != "" {
+	state := mustState(t, stateOf(resourceOf("y", `{"attributes":{"input":{"value":{"a":"x"},"type":["map","string"]}},
+		"sensitive_attributes":[[{"type":"get_attr","value":"input"},{"type":"get_attr","value":"a"}]]}`)))
+	want := map[string]any{"value": map[string]any{"a": compare.Sensitive{Value: "x"}}, "type": []any{"map", "string"}}
+	if diff := cmp.Diff(want, mustAttributes(t, state.Instances[0])["input"]); diff != "" {
 		t.Error(diff)
 	}
-	tags := mustAttributes(t, mustState(t, stateOf(resource)).Instances[0])["tags"]
-	if diff := cmp.Diff(map[string]any{"type": "string", "value": "v"}, tags); diff != "" {
-		t.Errorf("an AWS resource's tags were unwrapped:\n%s", diff)
+	for before, same := range map[string]bool{`{"input":{"a":"x"}}`: true, `{"input":{"a":"y"}}`: false} {
+		if err := mustPlan(t, planOf(changes(changeOf("y", `["no-op"]`, before, "")))).StartsFrom(state); (err == nil) != same {
+			t.Errorf("plan from %s: %v", before, err)
+		}
 	}
 }
 
@@ -206,6 +208,19 @@ func TestSizeLimit(t *testing.T) {
 			t.Errorf("limit %d: got %v, want %v", limit, err, want)
 		}
 	}
+}
+
+func TestLargeFileIsRefusedUnread(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "sparse"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if err := file.Truncate(MaxBytes + 1); err != nil {
+		t.Fatal(err)
+	}
+	_, err = ReadState(file)
+	wantRefusal(t, "large", err, "limit of 512 MiB")
 }
 
 // BenchmarkReadState reads 50,000 indented instances, 10,000 to a block.
