@@ -9,10 +9,11 @@ import (
 
 // Limits on one question to a Config. What lies beyond them is unknown.
 const (
-	maxDepth     = 5_000
-	maxSteps     = 5_000_000
-	maxText      = 16 << 20
-	bytesPerStep = 64
+	maxDepth           = 5_000
+	maxSteps           = 5_000_000
+	maxText            = 16 << 20
+	bytesPerStep       = 64
+	stepsPerCollection = 10
 )
 
 // evaluator holds what all module instances share.

@@ -6,23 +6,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 func (s scope) binary(expr *hclsyntax.BinaryOpExpr) value {
 	left, right := s.eval(expr.LHS), s.eval(expr.RHS)
 	switch expr.Op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
-		decisive := expr.Op == hclsyntax.OpLogicalOr
-		for _, side := range []value{left, right} {
-			if is, ok := side.asBool(); ok && is == decisive && !left.failed {
-				o := side.choice()
-				o.sensitive = left.sensitive || right.sensitive
-				return fromCty(cty.BoolVal(decisive)).from(o)
-			}
-		}
-		if !left.known() && !left.failed {
-			right.failed = false // the left side may yet decide
+		if result, ok := shortCircuit(left, right, expr); ok {
+			return result
 		}
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
 		if equal, ok := s.equalWithoutTypes(left, right); ok {
@@ -33,6 +24,25 @@ func (s scope) binary(expr *hclsyntax.BinaryOpExpr) value {
 		}
 	}
 	return s.operate(expr.Op, expr.SrcRange, left, right)
+}
+
+// shortCircuit answers && and || where one side settles it, or may yet do so.
+func shortCircuit(left, right value, expr *hclsyntax.BinaryOpExpr) (value, bool) {
+	decisive := expr.Op == hclsyntax.OpLogicalOr
+	for _, sides := range [][2]value{{left, right}, {right, left}} {
+		if is, ok := sides[0].asBool(); !ok || is != decisive {
+			continue
+		}
+		other := sides[1]
+		if _, ok := other.asBool(); left.failed || !ok && other.known() && !other.null() {
+			return invalid(expr.SrcRange), true // releases differ on whether this is an error
+		}
+		return fromCty(cty.BoolVal(decisive)).from(sides[0].choice()).from(origin{sensitive: other.sensitive}), true
+	}
+	if !left.known() && !left.failed && right.failed {
+		return value{cty: cty.UnknownVal(cty.Bool)}.from(left.origin), true
+	}
+	return value{}, false
 }
 
 // equalWithoutTypes answers the comparisons that must not depend on a guessed
@@ -66,62 +76,4 @@ func (s scope) operate(op *hclsyntax.Operation, at hcl.Range, operands ...value)
 		result.cty = cty.UnknownVal(op.Type)
 	}
 	return result
-}
-
-func (s scope) conditional(expr *hclsyntax.ConditionalExpr) value {
-	condition := s.eval(expr.Condition)
-	chosen, other := s.eval(expr.TrueResult), s.eval(expr.FalseResult)
-	o := condition.choice()
-	o.sensitive = o.sensitive || chosen.sensitive || other.sensitive
-	is, ok := condition.asBool()
-	if !ok {
-		result := condition.unusable(expr.SrcRange).from(o)
-		if chosen.parts == nil && other.parts == nil && chosen.cty.Type().Equals(other.cty.Type()) {
-			result.cty = cty.UnknownVal(chosen.cty.Type())
-		}
-		return result
-	}
-	if !is {
-		chosen, other = other, chosen
-	}
-	return s.unify(chosen, other, expr.SrcRange).from(o)
-}
-
-// unify converts the chosen branch of a conditional to the type that it shares with the other.
-func (s scope) unify(chosen, other value, at hcl.Range) value {
-	switch {
-	case chosen.failed || !chosen.known():
-		return chosen
-	case other.parts == nil && other.cty.Type() == cty.DynamicPseudoType && (other.failed || other.null() && !other.untyped):
-		return chosen
-	case chosen.deferred() || other.deferred():
-		return chosen.from(origin{untyped: true})
-	}
-	mine, o := s.force(chosen)
-	theirs, their := s.force(other)
-	if mine.Type().Equals(theirs.Type()) {
-		return chosen.from(origin{untyped: their.untyped})
-	}
-	if theirs.Type() == cty.DynamicPseudoType || theirs.Type().HasDynamicTypes() && !theirs.IsWhollyKnown() {
-		return chosen.from(origin{untyped: true})
-	}
-	if mine.Type() == cty.DynamicPseudoType {
-		return fromCty(cty.NullVal(theirs.Type())).from(o)
-	}
-	if chosen.countable() && other.countable() && chosen.length() != other.length() {
-		mine, theirs = collect(mine), collect(theirs)
-	}
-	o.untyped = o.untyped || their.untyped
-	if shared, _ := convert.UnifyUnsafe([]cty.Type{mine.Type(), theirs.Type()}); shared != cty.NilType {
-		if converted, err := convertTo(mine, shared, nil); err == nil {
-			if o.untyped && converted.Type().IsListType() && chosen.countable() && chosen.maybeSet() {
-				return chosen // a list would claim that it is no set
-			}
-			return fromCty(converted).from(o)
-		}
-	}
-	if o.untyped {
-		return chosen.from(origin{untyped: true})
-	}
-	return invalid(at).from(o.choice())
 }

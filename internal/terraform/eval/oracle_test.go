@@ -19,8 +19,28 @@ import (
 
 const casesDir = "../../../testdata/cases"
 
+const (
+	dropsPatterns = "the provider does not see an edit to tagPatternList"
+	nameOrARN     = "the provider holds a function's name and its ARN to be equal"
+	ignored       = "ignore_changes keeps the refreshed value"
+)
+
 // explanations names, by case and argument, why Terraform planned something other than what is written.
-var explanations = map[string]string{}
+var explanations = map[string]string{
+	`config-nested-modules module.team["shop"].module.repository["api"].aws_ecr_lifecycle_policy.this[0] policy`: dropsPatterns,
+	`config-templates-and-functions aws_ecr_lifecycle_policy.this["order-api"] policy`:                           dropsPatterns,
+	`config-variable-files aws_ecr_lifecycle_policy.this[2] policy`:                                              dropsPatterns,
+	`ecr-tag-pattern-edit aws_ecr_lifecycle_policy.app policy`:                                                   dropsPatterns,
+	`ecr-count-number-edit aws_ecr_lifecycle_policy.app policy`:                                                  "the provider does not see an edit to countNumber",
+	`ecr-exclusion-filters-old-provider aws_ecr_repository.app image_tag_mutability`:                             ignored,
+	`lambda-clean-everything aws_lambda_event_source_mapping.stream function_name`:                               nameOrARN,
+	`lambda-clean-minimal aws_lambda_event_source_mapping.queue function_name`:                                   nameOrARN,
+	`lambda-clean-provider-3 aws_lambda_event_source_mapping.stream function_name`:                               nameOrARN,
+	`lambda-clean-provider-5 aws_lambda_event_source_mapping.stream function_name`:                               nameOrARN,
+	`lambda-clean-pipeline-deploys aws_lambda_alias.live function_version`:                                       ignored,
+	`lambda-clean-pipeline-deploys aws_lambda_function.search environment`:                                       ignored,
+	`lambda-signed-version-churn aws_lambda_function.checkout source_code_hash`:                                  "the provider takes an empty string for unset, and keeps the value that it computed",
+}
 
 type recordedPlan struct {
 	Variables       map[string]struct{ Value any }
@@ -104,12 +124,13 @@ func checkCase(t *testing.T, dir string, withPlanVariables bool, counts *tally, 
 			written, planned := resource.Values[argument], change.Change.After[argument]
 			unplanned := member(change.Change.AfterUnknown, argument)
 			name := filepath.Base(dir) + " " + change.Address + " " + argument
+			same := agrees(written, planned, unplanned) && (argument != "tags" || sameKeys(written, planned))
 			switch {
 			case unplanned == true:
 				counts.unplanned++
-			case agrees(written, planned, unplanned) && len(reasons(written)) > 0:
+			case same && len(reasons(written)) > 0:
 				counts.unknown++
-			case agrees(written, planned, unplanned):
+			case same:
 				counts.equal++
 			case explanations[name] != "":
 				counts.explained++
@@ -146,6 +167,9 @@ func agrees(written, planned, unplanned any) bool {
 		}
 		return ok || len(written) == 0 && planned == nil
 	case []any:
+		if _, single := planned.(map[string]any); single && len(written) == 1 {
+			return agrees(written[0], planned, unplanned)
+		}
 		items, _ := planned.([]any)
 		marks, _ := unplanned.([]any)
 		marks = append(slices.Clone(marks), make([]any, len(items))...)
@@ -165,4 +189,11 @@ func agrees(written, planned, unplanned any) bool {
 	var a, b any
 	mine, theirs := fmt.Sprint(written), fmt.Sprint(planned)
 	return mine == theirs || json.Unmarshal([]byte(mine), &a) == nil && json.Unmarshal([]byte(theirs), &b) == nil && reflect.DeepEqual(a, b)
+}
+
+// sameKeys catches an entry that is missing from a map, where no default can explain it.
+func sameKeys(written, planned any) bool {
+	mine, isMap := written.(map[string]any)
+	theirs, _ := planned.(map[string]any)
+	return !isMap || len(theirs) == len(mine)
 }

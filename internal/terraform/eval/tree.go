@@ -23,7 +23,7 @@ func (e *evaluator) tree(v value, seen *origin) any {
 	if !v.countable() {
 		return masked(leaf(v.cty), v.sensitive)
 	}
-	if !e.enter(v.length()) {
+	if !e.enter(v.length() + stepsPerCollection) {
 		return e.tree(unknown(reasonTooLarge), seen)
 	}
 	defer e.leave()

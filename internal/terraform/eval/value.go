@@ -155,7 +155,7 @@ func (v value) length() int {
 func (e *evaluator) force(v value) (cty.Value, origin) {
 	whole, o := v.cty, v.origin
 	if p := v.parts; p != nil {
-		if !e.enter(p.size) {
+		if !e.enter(p.size + stepsPerCollection) {
 			return cty.DynamicVal, o.and(origin{reason: reasonTooLarge})
 		}
 		defer e.leave()

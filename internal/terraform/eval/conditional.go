@@ -1,0 +1,101 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+func (s scope) conditional(expr *hclsyntax.ConditionalExpr) value {
+	condition := s.eval(expr.Condition)
+	chosen, other := s.eval(expr.TrueResult), s.eval(expr.FalseResult)
+	o := condition.choice()
+	o.sensitive = o.sensitive || chosen.sensitive || other.sensitive
+	is, ok := condition.asBool()
+	if !ok {
+		result := condition.unusable(expr.SrcRange).from(o)
+		if chosen.parts == nil && other.parts == nil && chosen.cty.Type().Equals(other.cty.Type()) {
+			result.cty = cty.UnknownVal(chosen.cty.Type())
+		}
+		return result
+	}
+	if !is {
+		chosen, other = other, chosen
+	}
+	return s.unify(chosen, other, expr.SrcRange).from(o)
+}
+
+// unify converts the chosen branch of a conditional to the type that it shares with the other.
+func (s scope) unify(chosen, other value, at hcl.Range) value {
+	switch {
+	case chosen.failed || !chosen.known():
+		return chosen
+	case other.parts == nil && other.cty.Type() == cty.DynamicPseudoType && (other.failed || other.null() && !other.untyped):
+		return chosen
+	case chosen.deferred() || other.deferred():
+		return chosen.from(origin{untyped: true})
+	}
+	mine, o := s.force(chosen)
+	theirs, their := s.force(other)
+	if mine.Type().Equals(theirs.Type()) {
+		return chosen.from(origin{untyped: their.untyped})
+	}
+	if theirs.Type() == cty.DynamicPseudoType || theirs.Type().HasDynamicTypes() && !theirs.IsWhollyKnown() {
+		if !theirs.IsWhollyKnown() && !their.failed && mayBecomeText(mine.Type(), theirs.Type()) {
+			return unknown("").from(their).from(o)
+		}
+		return chosen.from(origin{untyped: true})
+	}
+	if mine.Type() == cty.DynamicPseudoType {
+		return fromCty(cty.NullVal(theirs.Type())).from(o)
+	}
+	if emptyLiteral(mine) || emptyLiteral(theirs) {
+		mine, theirs = collect(mine), collect(theirs)
+	}
+	o.untyped = o.untyped || their.untyped
+	if shared, _ := convert.UnifyUnsafe([]cty.Type{mine.Type(), theirs.Type()}); shared != cty.NilType {
+		if converted, err := convertTo(mine, shared, nil); err == nil {
+			if o.untyped && converted.Type().IsListType() && chosen.countable() && chosen.maybeSet() {
+				return chosen // a list would claim that it is no set
+			}
+			return fromCty(converted).from(o)
+		}
+	}
+	if o.untyped {
+		return chosen.from(origin{untyped: true})
+	}
+	return invalid(at).from(o.choice())
+}
+
+func emptyLiteral(v cty.Value) bool {
+	return v.Type().Equals(cty.EmptyObject) || v.Type().Equals(cty.EmptyTuple)
+}
+
+// mayBecomeText reports whether a number or a bool in one branch faces a value
+// of unknown type in the other. If that is a string, it makes a string of it.
+func mayBecomeText(mine, theirs cty.Type) bool {
+	switch {
+	case !theirs.HasDynamicTypes():
+		return false
+	case mine.IsCollectionType():
+		return mayBecomeText(mine.ElementType(), theirs)
+	case mine.IsTupleType():
+		return slices.ContainsFunc(mine.TupleElementTypes(), func(member cty.Type) bool { return mayBecomeText(member, theirs) })
+	case mine.IsObjectType():
+		alike := theirs.IsObjectType() && maps.EqualFunc(mine.AttributeTypes(), theirs.AttributeTypes(), func(_, _ cty.Type) bool { return true })
+		for name, member := range mine.AttributeTypes() {
+			facing := theirs
+			if alike {
+				facing = theirs.AttributeType(name)
+			}
+			if mayBecomeText(member, facing) {
+				return true
+			}
+		}
+	}
+	return mine == cty.Number || mine == cty.Bool
+}
