@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"slices"
 )
@@ -92,6 +94,9 @@ func (n Node) tree(of func(Node) any, present func(Node) bool) any {
 		elements := make([]any, len(n.children))
 		for i, c := range n.children {
 			elements[i] = of(c.node)
+		}
+		if n.shape == set && n.flat() {
+			slices.SortFunc(elements, func(a, b any) int { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 		}
 		return elements
 	default:
