@@ -1,0 +1,171 @@
+package resource
+
+import (
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/compare"
+)
+
+// Attributes are a resource's values as Terraform spells them: a JSON tree that
+// may hold compare's marks.
+type Attributes map[string]any
+
+// Get follows names through nested blocks. It gives nil where nothing is set,
+// and compare.Unknown where the way is unknown.
+func (a Attributes) Get(names ...string) any {
+	var value any = map[string]any(a)
+	for _, name := range names {
+		switch parent := single(value).(type) {
+		case map[string]any:
+			value, _ = peel(parent[name])
+		case compare.Unknown:
+			return parent
+		default:
+			return nil
+		}
+	}
+	return value
+}
+
+// Text gives a scalar as text, and "" for anything else.
+func (a Attributes) Text(names ...string) string {
+	text, _ := asText(a.Get(names...)).(string)
+	return text
+}
+
+// Unknown reports whether the value cannot be told.
+func (a Attributes) Unknown(names ...string) bool {
+	_, unknown := a.Get(names...).(compare.Unknown)
+	return unknown
+}
+
+// with copies a, with one attribute changed.
+func (a Attributes) with(name string, value any) Attributes {
+	changed := maps.Clone(a)
+	changed[name] = value
+	return changed
+}
+
+// peel takes the Sensitive marks off the top of a value.
+func peel(value any) (bare any, sensitive bool) {
+	for {
+		marked, ok := value.(compare.Sensitive)
+		if !ok {
+			return value, sensitive
+		}
+		value, sensitive = marked.Value, true
+	}
+}
+
+// single unwraps a list of at most one element.
+func single(value any) any {
+	list, ok := value.([]any)
+	switch {
+	case !ok || len(list) > 1:
+		return value
+	case len(list) == 0:
+		return nil
+	}
+	element, _ := peel(list[0])
+	return element
+}
+
+func opaque(value any) bool {
+	switch value.(type) {
+	case compare.Unknown, compare.Unreadable:
+		return true
+	}
+	return false
+}
+
+// blank reports whether a value is one of the ways in which Terraform spells "unset".
+func blank(value any) bool {
+	value, _ = peel(value)
+	switch v := value.(type) {
+	case []any:
+		for _, element := range v {
+			if !blank(element) {
+				return false
+			}
+		}
+		return true
+	case map[string]any:
+		for _, member := range v {
+			if !blank(member) {
+				return false
+			}
+		}
+		return true
+	}
+	return value == nil || value == "" || value == false || value == json.Number("0")
+}
+
+// asText converts a scalar as Terraform does for a string attribute.
+func asText(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		return v.String()
+	case bool:
+		return strconv.FormatBool(v)
+	}
+	return value
+}
+
+// asNumber converts a scalar as Terraform does for a number attribute.
+func asNumber(value any) any {
+	if text, ok := value.(string); ok {
+		if parsed, err := strconv.ParseFloat(text, 64); err == nil {
+			return json.Number(strconv.FormatFloat(parsed, 'f', -1, 64))
+		}
+	}
+	return value
+}
+
+// asFlag converts a scalar as Terraform does for a bool attribute.
+func asFlag(value any) any {
+	switch value {
+	case "true", "1":
+		return true
+	case "false", "0":
+		return false
+	}
+	return value
+}
+
+// member finds a key whatever its case, since each API has its own.
+func member(object map[string]any, name string) (key string, found bool) {
+	for key := range object {
+		if strings.EqualFold(key, name) {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+// lookup follows a path through one of AWS's replies.
+func lookup(value any, path ...string) any {
+	if len(path) == 0 || opaque(value) {
+		return value
+	}
+	switch parent := value.(type) {
+	case map[string]any:
+		if key, found := member(parent, path[0]); found {
+			return lookup(parent[key], path[1:]...)
+		}
+	case []any:
+		plucked := make([]any, len(parent))
+		for i, element := range parent {
+			plucked[i] = lookup(element, path...)
+		}
+		return plucked
+	}
+	return nil
+}
+
+func lookupText(value any, path ...string) string {
+	text, _ := asText(lookup(value, path...)).(string)
+	return text
+}

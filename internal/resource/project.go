@@ -1,0 +1,258 @@
+package resource
+
+import (
+	"encoding/json"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tfwitness/tfwitness/compare"
+)
+
+type side uint8
+
+const (
+	liveSide side = iota
+	stateSide
+	configSide
+	planSide
+)
+
+// scope is what a declaration may consult about the object at hand.
+type scope struct {
+	object Object
+	state  Attributes
+	reply  map[string]any
+	config *Configured
+}
+
+// projection turns one witness's spelling into the shape that all witnesses share.
+type projection struct {
+	*scope
+	side side
+	// lacking collects the fields that the state has no attribute for, and
+	// foreign the state's attributes that no field declares.
+	lacking map[*field]bool
+	foreign map[string]bool
+}
+
+const notReturned = "AWS never returns it"
+
+var (
+	// Terraform composes all text, so AWS's must be composed to compare.
+	composed   = compare.Respell("Unicode composition", norm.NFC.String)
+	noElements = compare.Default([]any{})
+	noMembers  = compare.Default(map[string]any{})
+	anyValue   = compare.Rewrite("generated when omitted", func(n compare.Node) (compare.Node, bool) {
+		return compare.Parse(compare.Unknown{Reason: "it is not set, so any value will do"}), true
+	})
+)
+
+func (p *projection) members(declared fields, source map[string]any, parent string) compare.Node {
+	members := make([]compare.Member, 0, len(declared))
+	for i := range declared {
+		if f := &declared[i]; f.inTree() {
+			members = append(members, compare.Member{Key: f.name, Value: p.node(f, p.pick(f, source), source != nil)})
+		}
+	}
+	if p.side == stateSide {
+		for name := range source {
+			if declared.named(name) == nil {
+				p.foreign[parent+name] = true
+			}
+		}
+	}
+	return compare.Object(members...)
+}
+
+func (p *projection) pick(f *field, source map[string]any) any {
+	if p.side != liveSide {
+		if f.role == condition {
+			return nil
+		}
+		value, present := source[f.name]
+		if p.side == stateSide && !present && (source != nil || f.role == apiOnly) {
+			p.lacking[f] = true
+		}
+		return value
+	}
+	if f.role == neverReturned {
+		return compare.Unknown{Reason: notReturned}
+	}
+	value := lookup(source, f.api...)
+	if f.decode != nil && value != nil && !opaque(value) {
+		return f.decode(value)
+	}
+	return value
+}
+
+// node projects one field. Nothing is generated in a block that is not there.
+func (p *projection) node(f *field, marked any, inBlock bool) compare.Node {
+	value, sensitive := peel(marked)
+	var n compare.Node
+	switch {
+	case opaque(value):
+		n = compare.Parse(value)
+	case f.isGenerated && inBlock && p.side != liveSide && blank(value), f.isRecorded && p.side == configSide:
+		n = n.Apply(anyValue)
+	default:
+		n = p.shaped(f, value).Apply(f.rules...)
+		if f.scoped != nil {
+			n = n.Apply(f.scoped(p.scope))
+		}
+	}
+	return concealIf(sensitive || f.isSecret, n)
+}
+
+func (p *projection) shaped(f *field, value any) compare.Node {
+	switch f.form {
+	case blockForm:
+		return p.block(f, value)
+	case blocksForm:
+		return listOf(value, func(element any) compare.Node { return p.block(f, element) })
+	case listForm:
+		if f.fallback != nil && blank(value) {
+			return compare.Node{}.Apply(compare.Default(f.fallback(p.scope)))
+		}
+		return listOf(value, textNode)
+	case mapForm:
+		return dictionaryOf(value)
+	case numberForm:
+		return p.number(f, value)
+	case flagForm:
+		return scalar(value, asFlag).Apply(p.defaultOf(f, false))
+	case textForm:
+		if value == "" {
+			value = nil
+		}
+		return textNode(value).Apply(p.defaultOf(f, nil))
+	default:
+		if blank(value) {
+			return compare.Node{}
+		}
+		return compare.Parse(value)
+	}
+}
+
+func (p *projection) defaultOf(f *field, zero any) compare.Rule {
+	switch {
+	case p.side == configSide && f.providerDefault != nil:
+		return compare.Default(f.providerDefault)
+	case f.fallback != nil:
+		return compare.Default(f.fallback(p.scope))
+	case zero != nil:
+		return compare.Default(zero)
+	}
+	return func(n compare.Node) compare.Node { return n }
+}
+
+var zeroIsUnset = compare.Rewrite("zero means unset", func(n compare.Node) (compare.Node, bool) {
+	return compare.Node{}, n.Value() == json.Number("0")
+})
+
+func (p *projection) number(f *field, value any) compare.Node {
+	n := scalar(value, asNumber)
+	if p.side != liveSide && f.fallback != nil && (f.zeroIsValue == nil || !f.zeroIsValue(p.scope)) {
+		n = n.Apply(zeroIsUnset)
+	}
+	return n.Apply(p.defaultOf(f, 0))
+}
+
+// block gives an absent block the defaults of its fields, so that a difference
+// is found at the leaf that it is about.
+func (p *projection) block(f *field, marked any) compare.Node {
+	value, sensitive := peel(marked)
+	if list, ok := value.([]any); ok && len(list) == 1 {
+		return concealIf(sensitive, p.block(f, list[0]))
+	}
+	switch source := single(value).(type) {
+	case map[string]any:
+		return concealIf(sensitive, p.members(f.children, source, f.name+"."))
+	case nil:
+		defaults := p.members(f.children, nil, "")
+		return compare.Node{}.Apply(compare.Rewrite("default value", func(compare.Node) (compare.Node, bool) { return defaults, true }))
+	default:
+		return compare.Parse(marked)
+	}
+}
+
+func concealIf(sensitive bool, n compare.Node) compare.Node {
+	if sensitive {
+		return n.Conceal()
+	}
+	return n
+}
+
+func scalar(marked any, convert func(any) any) compare.Node {
+	value, sensitive := peel(marked)
+	if value == nil {
+		return compare.Node{}
+	}
+	return concealIf(sensitive, compare.Parse(convert(value)))
+}
+
+// textNode also takes a list of one, which is how some APIs return one value.
+func textNode(marked any) compare.Node {
+	if list, ok := marked.([]any); ok && len(list) == 1 {
+		marked = list[0]
+	}
+	return scalar(marked, asText).Apply(composed)
+}
+
+func listOf(value any, project func(any) compare.Node) compare.Node {
+	if value == nil {
+		return compare.Node{}.Apply(noElements)
+	}
+	list, ok := value.([]any)
+	if !ok {
+		// JSON syntax spells a lone block without the list.
+		list = []any{value}
+	}
+	elements := make([]compare.Node, 0, len(list))
+	for _, element := range list {
+		if bare, _ := peel(element); bare != nil {
+			elements = append(elements, project(element))
+		}
+	}
+	return compare.List(elements...)
+}
+
+func dictionaryOf(value any) compare.Node {
+	value = asDictionary(value)
+	entries, ok := value.(map[string]any)
+	if !ok {
+		return scalar(value, asText).Apply(noMembers)
+	}
+	members := make([]compare.Member, 0, len(entries))
+	for key, entry := range entries {
+		if bare, _ := peel(entry); bare != nil {
+			members = append(members, compare.Member{Key: norm.NFC.String(key), Value: textNode(entry)})
+		}
+	}
+	return compare.Object(members...)
+}
+
+// asDictionary turns a list of keys and values into a map.
+func asDictionary(value any) any {
+	pairs, ok := value.([]any)
+	if !ok {
+		return value
+	}
+	entries := make(map[string]any, len(pairs))
+	for _, marked := range pairs {
+		pair, sensitive := peel(marked)
+		key, _ := peel(lookup(pair, "key"))
+		if opaque(key) {
+			return key
+		}
+		entry := lookup(pair, "value")
+		if entry == nil {
+			entry = ""
+		}
+		if sensitive {
+			entry = compare.Sensitive{Value: entry}
+		}
+		name, _ := asText(key).(string)
+		entries[name] = entry
+	}
+	return entries
+}

@@ -1,0 +1,139 @@
+package resource
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/compare"
+)
+
+// Reader gives what AWS holds.
+type Reader func(collectors.Ref) collectors.Reply
+
+// ErrMissing says that AWS does not have the object.
+var ErrMissing = errors.New("AWS does not have it")
+
+// companion is a further read that a type's fields need. Its reply is mounted
+// in the main one under its key.
+type companion struct {
+	key string
+	ref collectors.Ref
+	// mayBeAbsent is set when "not found" means "not set".
+	mayBeAbsent bool
+}
+
+func decode[T any](read Reader, ref collectors.Ref) (T, error) {
+	var tree T
+	switch reply := read(ref); reply.Status {
+	case collectors.Absent:
+		return tree, ErrMissing
+	case collectors.Found:
+		if decodeJSON(reply.Body, &tree) != nil {
+			return tree, fmt.Errorf("%s: AWS's reply has an unexpected shape", ref.Kind)
+		}
+		return tree, nil
+	default:
+		return tree, reply.Err
+	}
+}
+
+func decodeJSON[T any](data []byte, into *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
+// fetch assembles the one tree that a type's fields are declared against.
+func (t *Type) fetch(read Reader, object Object, state Attributes) (map[string]any, error) {
+	reply, err := decode[map[string]any](read, object.Ref)
+	if err != nil {
+		return nil, err
+	}
+	if reply, err = t.open(reply, object); err != nil {
+		return nil, err
+	}
+	reply["@name"], reply["@qualifier"], reply["@region"] = object.Name, object.Qualifier, object.Region
+	for _, c := range t.companionsOf(object, state) {
+		tree, err := decode[map[string]any](read, c.ref)
+		switch {
+		case err == nil:
+			reply[c.key] = tree
+		case !c.mayBeAbsent || !errors.Is(err, ErrMissing):
+			reply[c.key] = compare.Unreadable{Reason: err.Error()}
+		}
+	}
+	return reply, nil
+}
+
+// open lifts the object out of its reply.
+func (t *Type) open(reply map[string]any, object Object) (map[string]any, error) {
+	if len(reply) == 0 {
+		return nil, fmt.Errorf("%s: AWS's reply is empty", object.Kind)
+	}
+	if t.extract != nil {
+		return t.extract(reply, object)
+	}
+	if t.envelope == "" {
+		return reply, nil
+	}
+	key, _ := member(reply, t.envelope)
+	inner, _ := reply[key].(map[string]any)
+	if len(inner) == 0 {
+		return nil, fmt.Errorf("%s: AWS's reply has no %s", object.Kind, t.envelope)
+	}
+	delete(reply, key)
+	maps.Copy(reply, inner)
+	return reply, nil
+}
+
+// markRefusals makes unreadable what an error inside the reply stands in for.
+// Only the code is kept: AWS marks the message as sensitive.
+func markRefusals(declared fields, reply map[string]any) {
+	for _, f := range declared {
+		if f.role != refusal {
+			continue
+		}
+		if failure := lookup(reply, f.api...); !blank(failure) {
+			reason := "AWS answered with an error in its place: " + lookupText(failure, "ErrorCode")
+			reply[strings.TrimSuffix(f.api[0], "Error")] = compare.Unreadable{Reason: reason}
+		}
+	}
+}
+
+// dateFields are where the three services say when an object last changed.
+var dateFields = []string{
+	"LastModified", "LastModifiedTime", "CreatedDate", "createdAt", "updatedAt", "dateCreated", "dateUpdated",
+}
+
+func lastChange(reply map[string]any) time.Time {
+	var latest time.Time
+	for _, name := range dateFields {
+		if moment := parseMoment(reply[name]); moment.After(latest) {
+			latest = moment
+		}
+	}
+	return latest
+}
+
+func parseMoment(value any) time.Time {
+	switch spelled := value.(type) {
+	case json.Number:
+		if seconds, err := spelled.Float64(); err == nil {
+			return time.UnixMilli(int64(seconds * 1000))
+		}
+	case string:
+		// Lambda writes its zone without the colon.
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05-0700"} {
+			if moment, err := time.Parse(layout, spelled); err == nil {
+				return moment
+			}
+		}
+	}
+	return time.Time{}
+}

@@ -1,0 +1,78 @@
+package resource
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/compare"
+)
+
+// tags declares the tags of an aws type. They are compared as tags_all has them.
+func tags(path string) fields { return append(ownTags(path), output("tags_all")...) }
+
+func ownTags(path string) fields { return dictionary("tags").from(path).excused(foreignTags) }
+
+var foreignTags = &excuse{"a tag of AWS's own, or under ignore_tags", func(c excuseCase) bool {
+	if len(c.rest) == 0 {
+		return false
+	}
+	key := c.rest[0].Key
+	if strings.HasPrefix(key, "aws:") {
+		return true
+	}
+	if c.config == nil {
+		return false
+	}
+	provider := c.config.Provider
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(key, prefix) }
+	return slices.Contains(provider.IgnoreKeys, key) || slices.ContainsFunc(provider.IgnorePrefixes, hasPrefix) ||
+		provider.IgnoreUnknown && !c.other.At(c.rest).Written()
+}}
+
+// withAllTags puts under "tags" every tag that Terraform gives the object.
+func (p *projection) withAllTags(attributes Attributes) Attributes {
+	if p.side == configSide {
+		return attributes.with("tags", overlay(p.config.Provider.DefaultTags, attributes["tags"]))
+	}
+	all, own := attributes["tags_all"], attributes["tags"]
+	if all == nil {
+		return attributes
+	}
+	if compare.Parse(own).Sensitive() && !opaque(all) {
+		// Terraform marks a sensitive tag in tags alone.
+		return attributes.with("tags", overlay(all, own))
+	}
+	return attributes.with("tags", all)
+}
+
+// overlay merges two maps that may be unknown or sensitive as a whole.
+func overlay(under, over any) any {
+	if under == nil {
+		return over
+	}
+	merged := map[string]any{}
+	for _, marked := range []any{under, over} {
+		layer, sensitive := peel(marked)
+		if opaque(layer) {
+			return marked
+		}
+		entries, _ := layer.(map[string]any)
+		entries = maps.Clone(entries)
+		for key, value := range entries {
+			if bare, _ := peel(value); bare == nil {
+				delete(entries, key)
+			} else if sensitive {
+				entries[key] = compare.Sensitive{Value: value}
+			}
+		}
+		maps.Copy(merged, entries)
+	}
+	return merged
+}
+
+// treeName is the name under which the witnesses' trees hold an attribute.
+func treeName(attribute string) string {
+	return cmp.Or(map[string]string{"tags_all": "tags"}[attribute], attribute)
+}

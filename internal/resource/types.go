@@ -1,0 +1,146 @@
+// Package resource declares, for each Terraform type, which AWS object it is and
+// how the two correspond. It projects every witness into one shape.
+package resource
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfwitness/tfwitness/collectors"
+)
+
+// Type is the declaration of one Terraform resource type.
+type Type struct {
+	// Name is the type as a configuration spells it.
+	Name string
+
+	identity identity
+	layout   *layout
+	// olderLayout serves states from before the provider had code_sha256.
+	olderLayout *layout
+	// envelope is the member of the reply that holds the object.
+	envelope string
+	// extract finds the object in a reply that holds several.
+	extract    func(reply map[string]any, object Object) (map[string]any, error)
+	companions func(Object, Attributes) []companion
+	// adjust rewrites a Terraform witness where one attribute depends on another.
+	adjust func(*projection, Attributes) Attributes
+	// attachments are what can be added to the object by hand.
+	attachments func(Object, Attributes) []attachmentSource
+
+	// immutable is set when AWS can update nothing but the object's tags.
+	immutable bool
+	// holdsData is set when replacing the object destroys what is stored in it.
+	holdsData bool
+}
+
+// Types lists every type that can be audited.
+func Types() []*Type {
+	return []*Type{
+		lambdaAlias,
+		lambdaCapacityProvider,
+		lambdaCodeSigningConfig,
+		lambdaEventSourceMapping,
+		lambdaFunction,
+		lambdaInvokeConfig,
+		lambdaRecursionConfig,
+		lambdaFunctionURL,
+		lambdaLayerVersion,
+		lambdaLayerPermission,
+		lambdaPermission,
+		lambdaProvisionedConcurrency,
+		lambdaRuntimeManagement,
+
+		ecrAccountSetting,
+		ecrLifecyclePolicy,
+		ecrPullThroughRule,
+		ecrPullTimeExclusion,
+		ecrRegistryPolicy,
+		ecrRegistryScanning,
+		ecrReplication,
+		ecrRepository,
+		ecrCreationTemplate,
+		ecrRepositoryPolicy,
+
+		builderComponent,
+		builderContainerRecipe,
+		builderDistribution,
+		builderImage,
+		builderPipeline,
+		builderImageRecipe,
+		builderInfrastructure,
+		builderLifecyclePolicy,
+		builderWorkflow,
+
+		awsccRepository,
+		awsccComponent,
+		awsccContainerRecipe,
+		awsccFunction,
+	}
+}
+
+var byName = sync.OnceValue(func() map[string]*Type {
+	index := map[string]*Type{}
+	for _, t := range Types() {
+		index[t.Name] = t
+	}
+	return index
+})
+
+// Standing says whether a type is audited, and if not, why.
+type Standing int
+
+// The standings.
+const (
+	Audited Standing = iota
+	// NoObject is a type that records an action and leaves nothing to read.
+	NoObject
+	// Unchecked is a type of the three services that has no declaration.
+	Unchecked
+	// OutOfScope is a type of another service.
+	OutOfScope
+)
+
+// Lookup finds a type by name. It is nil unless the standing is Audited.
+func Lookup(name string) (*Type, Standing) {
+	if t := byName()[name]; t != nil {
+		return t, Audited
+	}
+	if name == "aws_lambda_invocation" {
+		return nil, NoObject
+	}
+	words := strings.SplitN(name, "_", 3)
+	if len(words) == 3 && (words[0] == "aws" || words[0] == "awscc") &&
+		slices.Contains([]string{"lambda", "ecr", "imagebuilder"}, words[1]) {
+		return nil, Unchecked
+	}
+	return nil, OutOfScope
+}
+
+// Reads lists what must be read from AWS to judge a resource.
+func (t *Type) Reads(object Object, state Attributes) []collectors.Ref {
+	refs := []collectors.Ref{object.Ref}
+	for _, c := range t.companionsOf(object, state) {
+		refs = append(refs, c.ref)
+	}
+	return refs
+}
+
+func (t *Type) companionsOf(object Object, state Attributes) []companion {
+	if t.companions == nil {
+		return nil
+	}
+	return t.companions(object, state)
+}
+
+func (t *Type) layoutFor(state Attributes) *layout {
+	if _, has := state["code_sha256"]; !has && t.olderLayout != nil {
+		return t.olderLayout
+	}
+	return t.layout
+}
+
+// viaCloudControl reports whether the type is awscc's, which has nested
+// attributes in place of blocks, and no default tags.
+func (t *Type) viaCloudControl() bool { return strings.HasPrefix(t.Name, "awscc_") }

@@ -1,0 +1,141 @@
+package resource
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/terraform"
+	"github.com/tfwitness/tfwitness/internal/terraform/eval"
+)
+
+// Configured is what the configuration says of one resource.
+type Configured struct {
+	eval.Resource
+	// Digest gives the base64 SHA-256 of a local file.
+	Digest func(path string) (string, bool)
+}
+
+// Testimony is what Terraform says of one resource, each witness in its own spelling.
+type Testimony struct {
+	Object Object
+	State  Attributes
+	// Config and Change are nil where that witness has nothing to say.
+	Config *Configured
+	Change *terraform.Change
+}
+
+// Witnesses holds one resource under every witness, in one shape. A path means
+// the same in all the trees, and one that was not consulted is unknown.
+type Witnesses struct {
+	Testimony
+	Type *Type
+
+	Live, Stated, Wanted, Before, After compare.Node
+
+	// Modified is when AWS says that the object last changed, if it says.
+	Modified time.Time
+	// UnheardOf holds the reply's fields that no declaration names, by path.
+	UnheardOf map[string][]any
+	// ForeignAttributes are the state's attributes that no declaration names.
+	ForeignAttributes []string
+
+	scope   *scope
+	fields  fields
+	lacking map[*field]bool
+}
+
+// Hear reads the object from AWS and projects all its witnesses. The error is
+// ErrMissing, or says why AWS would not tell; Live is then unknown.
+func (t *Type) Hear(testimony Testimony, read Reader) (*Witnesses, error) {
+	layout := t.layoutFor(testimony.State)
+	reply, err := t.fetch(read, testimony.Object, testimony.State)
+	w := &Witnesses{
+		Testimony: testimony, Type: t, Modified: lastChange(reply), UnheardOf: map[string][]any{},
+		scope:  &scope{object: testimony.Object, state: testimony.State, reply: reply, config: testimony.Config},
+		fields: layout.fields, lacking: map[*field]bool{},
+	}
+	foreign := map[string]bool{}
+	project := func(s side, attributes Attributes) compare.Node {
+		if attributes == nil {
+			return compare.Parse(compare.Unknown{Reason: "not consulted"})
+		}
+		p := &projection{scope: w.scope, side: s, lacking: w.lacking, foreign: foreign}
+		return p.members(w.fields, t.adjusted(p, attributes), "")
+	}
+
+	layout.covered.unheardOf(reply, nil, w.UnheardOf)
+	markRefusals(w.fields, reply)
+	var wanted, before, after Attributes
+	if testimony.Config != nil {
+		wanted = Attributes{}
+		maps.Copy(wanted, testimony.Config.Values)
+	}
+	if testimony.Change != nil && testimony.Change.Action != terraform.NoOp {
+		before, after = testimony.Change.Before, testimony.Change.After
+	}
+	trees := compare.Align(project(liveSide, reply), project(stateSide, testimony.State),
+		project(configSide, wanted), project(planSide, before), project(planSide, after))
+	w.Live, w.Stated, w.Wanted, w.Before, w.After = trees[0], trees[1], trees[2], trees[3], trees[4]
+	w.ForeignAttributes = slices.Sorted(maps.Keys(foreign))
+	return w, err
+}
+
+func (t *Type) adjusted(p *projection, attributes Attributes) Attributes {
+	if p.side == liveSide {
+		return attributes
+	}
+	// Default tags reach only the types that this provider version can tag.
+	if _, tagged := p.state["tags_all"]; tagged {
+		attributes = p.withAllTags(attributes)
+	}
+	if t.adjust != nil {
+		attributes = t.adjust(p, attributes)
+	}
+	return attributes
+}
+
+// Differences lists where AWS differs from one of the other trees.
+func (w *Witnesses) Differences(other compare.Node) []compare.Path {
+	var paths []compare.Path
+	for _, d := range compare.Diff(w.Live, other) {
+		if w.Excuse(d.Path, other) == "" {
+			paths = append(paths, d.Path)
+		}
+	}
+	return paths
+}
+
+// Excuse names the exception under which a difference from AWS is none.
+func (w *Witnesses) Excuse(path compare.Path, other compare.Node) string {
+	passed, rest := w.fields.along(path)
+	if len(passed) == 0 || passed[len(passed)-1].excuse == nil {
+		return ""
+	}
+	e, at := passed[len(passed)-1].excuse, path[:len(path)-len(rest)]
+	if e.holds(excuseCase{w.scope, w.Live.At(at), other.At(at), w.Wanted.At(at), rest}) {
+		return e.name
+	}
+	return ""
+}
+
+// ConfiguredObject gives the object that the configuration names, if that is
+// known and is not the state's.
+func (w *Witnesses) ConfiguredObject() (Object, bool) {
+	if w.Config == nil {
+		return Object{}, false
+	}
+	attributes, id := Attributes(w.Config.Values), w.Type.identity
+	for _, name := range []string{id.name, id.part} {
+		if _, stated := w.State[name]; stated && attributes.Get(name) == nil {
+			attributes = attributes.with(name, w.State[name])
+		}
+	}
+	place := w.Object.Place
+	if configured := attributes.Text("region"); configured != "" {
+		place.Region = configured
+	}
+	object, known := w.Type.Identify(attributes, place)
+	return object, known && object != w.Object
+}
