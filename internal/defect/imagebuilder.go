@@ -1,0 +1,44 @@
+package defect
+
+import (
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/finding"
+)
+
+var imageBuilderDefects = []*Defect{
+	{
+		ID: "imagebuilder-recipe-in-place", Types: []string{"aws_imagebuilder_container_recipe"},
+		Fixed: "5.74.0", Verdict: finding.Ineffective,
+		Summary: "The provider plans this as an update in place and reports success, but AWS cannot update a recipe.",
+		Remedy:  "Raise the recipe's version, or upgrade the aws provider to 5.74.0 or later.",
+		URL:     awsReports + "39803",
+		covers: func(c Case, path compare.Path) bool {
+			inPlace := func(path compare.Path) bool { return passes(path, "target_repository", "parameter") }
+			return inPlace(path) && c.onlyDiffersIn(func(path compare.Path) bool { return inPlace(path) || path[0].Key == "tags" })
+		},
+	},
+	{
+		ID: "imagebuilder-omitted-tests", Types: []string{"aws_imagebuilder_image_pipeline"}, Verdict: finding.Hidden,
+		Summary: "With no image_tests_configuration block, the provider accepts whatever AWS holds.",
+		Remedy:  "Add the block, with the values that you want.",
+		covers: func(c Case, path compare.Path) bool {
+			return path[0].Key == "image_tests_configuration" && c.omits("image_tests_configuration")
+		},
+	},
+	{
+		ID: "imagebuilder-omitted-is-public", Types: []string{"aws_imagebuilder_lifecycle_policy"},
+		Fixed: "6.10.0", Verdict: finding.Fabricated, Replaces: true, Taints: true,
+		Summary: "An omitted is_public reads back as false, so the provider fails its own check and taints a correct policy.",
+		Remedy:  "Set is_public = false or upgrade the aws provider to 6.10.0 or later, then run terraform untaint.",
+		URL:     awsReports + "43752",
+		cause: func(c Case) string {
+			for _, detail := range c.Wanted.At(compare.Keys("policy_detail")).Children() {
+				amis := detail.At(compare.Keys("exclusion_rules", "amis"))
+				if c.Tainted && amis.Written() && !amis.At(compare.Keys("is_public")).Written() {
+					return "policy_detail"
+				}
+			}
+			return ""
+		},
+	},
+}
