@@ -72,3 +72,13 @@ type Gap struct {
 	Reason string `json:"reason"`
 	Count  int    `json:"count"`
 }
+
+// Count records the findings that the summary closes.
+func (s *Summary) Count(findings []Finding) {
+	s.Findings, s.ByKind, s.BySeverity = len(findings), map[Kind]int{}, map[Severity]int{}
+	for _, f := range findings {
+		s.ByKind[f.Kind]++
+		s.BySeverity[f.Severity]++
+	}
+	s.Complete = s.ByKind[Unverified] == 0
+}

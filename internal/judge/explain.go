@@ -1,0 +1,128 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/terraform"
+)
+
+// Explain shows every leaf of a resource under every witness. The caller adds
+// the findings, which depend on other resources too.
+func Explain(h Hearing) finding.Explanation {
+	subject := h.subject()
+	e := finding.Explanation{Stack: subject.Stack, Address: subject.Address, ARN: subject.ARN, File: subject.File, Line: subject.Line}
+	planned := h.After
+	if h.Change != nil && h.Change.Action == terraform.NoOp {
+		planned = h.Before
+	}
+	for _, path := range leaves(nil, h.Live, h.Stated, h.Wanted, planned) {
+		if row, says := h.row(path, planned.At(path)); says {
+			e.Rows = append(e.Rows, row)
+		}
+	}
+	return e
+}
+
+func leaves(path compare.Path, trees ...compare.Node) []compare.Path {
+	var segments []compare.Segment
+	for _, tree := range trees {
+		if n := tree.At(path); !isLeaf(n) {
+			for segment := range n.Children() {
+				if !slices.Contains(segments, segment) {
+					segments = append(segments, segment)
+				}
+			}
+		}
+	}
+	if segments == nil && path != nil {
+		return []compare.Path{path}
+	}
+	var paths []compare.Path
+	for _, segment := range segments {
+		paths = append(paths, leaves(append(slices.Clip(path), segment), trees...)...)
+	}
+	return paths
+}
+
+// row leaves out a leaf that no witness has.
+func (h Hearing) row(path compare.Path, planned compare.Node) (finding.Row, bool) {
+	live, stated, wanted, secret := h.Live.At(path), h.Stated.At(path), h.Wanted.At(path), h.secretAt(path)
+	row := finding.Row{
+		Path: h.publicPath(path).String(), Agreement: finding.Agree,
+		Config: shown(wanted, secret), State: shown(stated, secret), Plan: shown(planned, secret), Live: shown(live, secret),
+	}
+	note := func(text string) {
+		if !slices.Contains(row.Notes, text) {
+			row.Notes = append(row.Notes, text)
+		}
+	}
+	if reason := opacity(live); reason != "" {
+		row.Agreement = finding.NotCompared
+		if h.Err != nil {
+			reason = "AWS has no such object, or would not tell"
+		}
+		note("not compared: " + reason)
+	}
+	wantedUnknown := h.Config != nil && opacity(wanted) != ""
+	if wantedUnknown {
+		note("config: " + opacity(wanted))
+	}
+	if h.Ignored(path) {
+		note("under ignore_changes")
+	}
+	for _, tree := range []compare.Node{h.Stated, h.Wanted} {
+		other := tree.At(path)
+		switch excuse := h.Excuse(path, tree); {
+		case !live.Known() || !other.Known():
+		case compare.Equal(live, other):
+			for _, name := range equalisers(path, h.Live, tree) {
+				note("equal by rule: " + name)
+			}
+		case excuse != "":
+			note("equal by rule: " + excuse)
+		case !h.Ignored(path) || !compare.Equal(live, stated):
+			row.Agreement = finding.Differ
+		}
+	}
+	_, unreadable := live.Unreadable()
+	return row, unreadable || wantedUnknown && wanted.Written() ||
+		slices.ContainsFunc([]compare.Node{live, stated, wanted, planned}, func(n compare.Node) bool { return n.Spelling() != nil })
+}
+
+// opacity says why a leaf has no value to compare, or is "".
+func opacity(n compare.Node) string {
+	if reason, unreadable := firstUnreadable(n); unreadable {
+		return reason
+	}
+	return FirstUnknown(n)
+}
+
+// FirstUnknown gives the reason for the first unknown in a tree, or "".
+func FirstUnknown(n compare.Node) string {
+	if reason, unknown := n.Unknown(); unknown {
+		return reason
+	}
+	for _, child := range n.Children() {
+		if reason := FirstUnknown(child); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// equalisers names the rules at work where two equal leaves are spelled differently.
+func equalisers(path compare.Path, trees ...compare.Node) []string {
+	left, right := trees[0].At(path), trees[1].At(path)
+	if compare.Equal(compare.Parse(left.Spelling()), compare.Parse(right.Spelling())) {
+		return nil
+	}
+	names := slices.Concat(left.Rules(), right.Rules())
+	for _, n := range []compare.Node{left, right} {
+		for _, element := range n.Children() {
+			names = append(names, element.Rules()...)
+		}
+	}
+	return names
+}

@@ -1,0 +1,181 @@
+package judge
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/defect"
+	"github.com/tfwitness/tfwitness/internal/finding"
+)
+
+func (h Hearing) subject() finding.Finding {
+	source := h.Source(nil)
+	f := finding.Finding{
+		Stack: h.Stack.Name, Address: h.Instance.Address, ResourceType: h.Instance.Type,
+		Account: h.Object.Account, Region: h.Object.Region, File: source.File, Line: source.Line,
+	}
+	if !h.Type.HasSecretName(h.State) && h.Object.Account != "" && h.Object.Region != "" {
+		f.ARN = h.Type.ARN(h.Object)
+	}
+	return f
+}
+
+func (h Hearing) finding(kind finding.Kind, verdict finding.Verdict, path compare.Path, stakes finding.Stakes) finding.Finding {
+	f := h.subject()
+	if len(path) > 0 {
+		source := h.Source(path)
+		f.Attribute, f.Path, f.File, f.Line = path[0].Key, h.publicPath(path).String(), source.File, source.Line
+		if kind != finding.Unverified && kind != finding.Unmanaged {
+			f.Assumes = source.Assumes
+		}
+	}
+	classify(&f, h.Stack, kind, verdict, stakes)
+	return f
+}
+
+func classify(f *finding.Finding, stack *Stack, kind finding.Kind, verdict finding.Verdict, stakes finding.Stakes) {
+	f.ID = finding.Identify(stack.Identity, f.Account, f.Region, f.Address, string(kind), f.Path)
+	f.Kind, f.Verdict, f.Severity = kind, verdict, finding.Weigh(kind, verdict, stakes)
+	f.Message, f.Why, f.Advice = wording(kind, verdict)
+}
+
+func blame(f *finding.Finding, known *defect.Defect) {
+	if known != nil {
+		f.Defect, f.Why, f.Advice = &finding.Defect{ID: known.ID, URL: known.URL}, known.Summary, known.Remedy
+	}
+}
+
+// publicPath names an element by its place where its key is a secret.
+func (h Hearing) publicPath(path compare.Path) compare.Path {
+	path = slices.Clone(path)
+	for i := len(path) - 1; i >= 0; i-- {
+		if key, _, labelled := strings.Cut(path[i].Label, "="); labelled && h.secretAt(append(slices.Clip(path[:i+1]), compare.Segment{Key: key})) {
+			path[i].Label = ""
+		}
+	}
+	return path
+}
+
+// secretAt reports whether any witness holds a secret at path. The others may
+// hold the same one unmarked.
+func (h Hearing) secretAt(path compare.Path) bool {
+	return slices.ContainsFunc([]compare.Node{h.Live, h.Stated, h.Wanted, h.Before, h.After},
+		func(tree compare.Node) bool { return tree.At(path).Sensitive() })
+}
+
+// testify records the witnesses' values. Every value in a finding passes through here.
+func (h Hearing) testify(f *finding.Finding, path compare.Path, wanted, stated, live compare.Node) {
+	secret := h.secretAt(path) || wanted.Sensitive() || live.Sensitive()
+	f.Config, f.State, f.Live = shown(wanted, secret), shown(stated, secret), shown(live, secret)
+	f.Seal = h.Stack.seal([]any{stated.Value(), live.Value()}, wanted, f.Kind)
+}
+
+// seal leaves the configuration out of a drift, which holds without it.
+func (s *Stack) seal(values []any, wanted compare.Node, kind finding.Kind) string {
+	if s.SealKey == nil {
+		return ""
+	}
+	if kind != finding.Drift {
+		values = append(values, wanted.Value())
+	}
+	mac := hmac.New(sha256.New, s.SealKey)
+	mac.Write(encode(values, ""))
+	return hex.EncodeToString(mac.Sum(nil)[:16])
+}
+
+func shown(n compare.Node, secret bool) json.RawMessage {
+	value := n.Spelling()
+	_, unknown := n.Unknown()
+	_, unreadable := n.Unreadable()
+	switch {
+	case n.Written() && (unknown || unreadable) && value == nil:
+		return nil
+	case secret && value != nil:
+		value = finding.Mask
+	}
+	return encode(value, "")
+}
+
+// shownInPart masks only the secret leaves of a value that one witness alone has.
+func shownInPart(n compare.Node) json.RawMessage {
+	return encode(outline(n, func(_ compare.Path, leaf compare.Node) any {
+		if leaf.Sensitive() {
+			return finding.Mask
+		}
+		return leaf.Spelling()
+	}, nil), "")
+}
+
+// outline rebuilds a JSON tree from what leaf makes of its leaves. A list of
+// scalars is a leaf.
+func outline(n compare.Node, leaf func(compare.Path, compare.Node) any, path compare.Path) any {
+	if isLeaf(n) {
+		return leaf(path, n)
+	}
+	members, elements := map[string]any{}, []any(nil)
+	for segment, child := range n.Children() {
+		value := outline(child, leaf, append(slices.Clip(path), segment))
+		if segment.Element {
+			elements = append(elements, value)
+		} else if value != nil {
+			members[segment.Key] = value
+		}
+	}
+	if elements != nil {
+		return elements
+	}
+	return members
+}
+
+func isLeaf(n compare.Node) bool {
+	for segment, child := range n.Children() {
+		if !segment.Element {
+			return false
+		}
+		for range child.Children() {
+			return false
+		}
+	}
+	return true
+}
+
+// documents spells both sides as AWS does wherever they agree.
+func (h Hearing) documents(kind finding.Kind, root compare.Path) *finding.Documents {
+	if root == nil || h.secretAt(root) {
+		return nil
+	}
+	witness, other, live := "config", h.Wanted.At(root), h.Live.At(root)
+	if kind == finding.Drift {
+		witness, other = "state", h.Stated.At(root)
+	}
+	spell := func(n compare.Node) string {
+		if !n.Written() {
+			return ""
+		}
+		return string(encode(outline(n, func(path compare.Path, leaf compare.Node) any {
+			if compare.Equal(leaf, live.At(path)) {
+				leaf = live.At(path)
+			}
+			return leaf.Spelling()
+		}, nil), "  "))
+	}
+	return &finding.Documents{Witness: witness, Wanted: spell(other), Live: spell(live)}
+}
+
+func encode(tree any, indent string) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	if encoder.Encode(tree) != nil {
+		// Only a number such as NaN, from a string in the configuration, gets here.
+		return nil
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
