@@ -1,0 +1,183 @@
+package audit
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/judge"
+	"github.com/tfwitness/tfwitness/internal/resource"
+)
+
+const (
+	// stacksAtOnce bounds the states that are fetched and parsed together.
+	stacksAtOnce     = 16
+	progressInterval = 200 * time.Millisecond
+)
+
+// Options say how to run a pass.
+type Options struct {
+	// Sweeps, if set, picks the resources to look for unmanaged attachments on.
+	Sweeps func(stack, address string) bool
+	// Only, if set, is the address of the one resource to judge and explain.
+	Only string
+	// Progress, if set, is called a few times a second.
+	Progress func(collectors.Progress)
+	// SealKey, if set, keys the findings' seals.
+	SealKey []byte
+}
+
+// Result is what one pass found.
+type Result struct {
+	Findings []finding.Finding
+	Summary  finding.Summary
+	// Broken holds the error of each stack that could not be read.
+	Broken []error
+	// Explanations holds one for each stack that has Options.Only.
+	Explanations []finding.Explanation
+}
+
+// Run audits the stacks together, so that it sees what lies between them. It
+// fails only if ctx ends first.
+func Run(ctx context.Context, collector *collectors.Collector, stacks []Stack, options Options) (*Result, error) {
+	started := time.Now()
+	aws := collector.Begin(ctx)
+	defer aws.Close()
+	defer reportProgress(aws, options.Progress)()
+
+	passes := prepare(ctx, aws, stacks, &options)
+	var wanted []collectors.Ref
+	for _, s := range passes {
+		wanted, s.wanted = append(wanted, s.wanted...), nil
+	}
+	aws.Want(wanted...)
+
+	result := &Result{}
+	var rulings []*judge.Ruling
+	sweep := resource.NewSweep(aws.Get)
+	for _, s := range passes {
+		if s.err != nil {
+			result.Broken = append(result.Broken, s.err)
+			result.Findings = append(result.Findings, judge.Unread(s.court, s.err))
+			continue
+		}
+		rulings = append(rulings, s.examine(ctx, sweep)...)
+		result.Findings = append(result.Findings, s.unborn()...)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	result.Findings = append(result.Findings, judge.Settle(rulings, len(result.Broken) == 0)...)
+	finding.Sort(result.Findings)
+
+	result.explain(passes)
+	result.summarize(passes, aws.Progress(), time.Since(started))
+	return result, nil
+}
+
+// prepare reads each stack's files and finds its objects.
+func prepare(ctx context.Context, aws *collectors.Pass, stacks []Stack, options *Options) []*stackPass {
+	passes := make([]*stackPass, len(stacks))
+	var group errgroup.Group
+	group.SetLimit(stacksAtOnce)
+	for i, stack := range stacks {
+		s := &stackPass{
+			options: options, aws: aws, tally: newTally(),
+			court: &judge.Stack{Name: stack.Name, Identity: stack.Name, SealKey: options.SealKey},
+		}
+		passes[i] = s
+		group.Go(func() error {
+			if s.witnesses, s.err = stack.load(ctx); s.err == nil {
+				s.court.Plan = s.plan
+				s.err = s.locate()
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Each stack keeps its own error.
+	identify(stacks, passes)
+	return passes
+}
+
+// identify rests ids on a state's lineage, which is the same however the state
+// is reached. The name is added where the user chose it, or nothing else differs.
+func identify(stacks []Stack, passes []*stackPass) {
+	uses := map[string]int{"": 1}
+	for _, s := range passes {
+		if s.err == nil {
+			uses[s.state.Lineage]++
+		}
+	}
+	for i, s := range passes {
+		if s.err != nil {
+			continue
+		}
+		s.court.Identity = s.state.Lineage
+		if stacks[i].Named || uses[s.state.Lineage] > 1 {
+			s.court.Identity += " " + stacks[i].Name
+		}
+	}
+}
+
+func reportProgress(aws *collectors.Pass, report func(collectors.Progress)) (stop func()) {
+	if report == nil {
+		return func() {}
+	}
+	done, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		ticker := time.NewTicker(progressInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				report(aws.Progress())
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		<-stopped
+	}
+}
+
+func (r *Result) explain(passes []*stackPass) {
+	for _, s := range passes {
+		if e := s.explanation; e != nil {
+			e.Findings = slices.DeleteFunc(append([]finding.Finding{}, r.Findings...), func(f finding.Finding) bool {
+				return !slices.Contains(f.Related, e.Address) && (f.Stack != e.Stack || f.Address != e.Address)
+			})
+			r.Explanations = append(r.Explanations, *e)
+		}
+	}
+}
+
+func (r *Result) summarize(passes []*stackPass, progress collectors.Progress, took time.Duration) {
+	summary := &r.Summary
+	summary.DurationMS, summary.Calls, summary.Throttled = took.Milliseconds(), progress.Calls, progress.Throttled
+	summary.Count(r.Findings)
+	total, configured := newTally(), false
+	for _, s := range passes {
+		if s.err != nil {
+			summary.Stacks = append(summary.Stacks, finding.StackSummary{Name: s.court.Name, Witnesses: []string{}, Error: s.err.Error()})
+			continue
+		}
+		total.add(s.tally)
+		stack := finding.StackSummary{Name: s.court.Name, Witnesses: s.names(), Resources: len(s.targets), Warnings: s.warnings}
+		if s.config != nil {
+			configured = true
+			stack.Warnings = append(stack.Warnings, s.config.Warnings()...)
+		}
+		if s.options.Sweeps != nil && len(r.Broken) > 0 {
+			stack.Warnings = append(stack.Warnings, "nothing is called unmanaged while a state that might own it is unread")
+		}
+		summary.Stacks = append(summary.Stacks, stack)
+	}
+	total.summarize(summary, configured)
+}

@@ -1,0 +1,118 @@
+// Package audit runs one pass: it reads the witnesses and hands them to the judge.
+package audit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/tfwitness/tfwitness/internal/terraform"
+	"github.com/tfwitness/tfwitness/internal/terraform/eval"
+)
+
+// Stack says where one stack's witnesses come from.
+type Stack struct {
+	Name string
+	// Named is set when the user chose the name, so that ids may rest on it.
+	Named bool
+	// State reads the state. Its errors name the source.
+	State func(context.Context) (*terraform.State, error)
+	// Config locates the configuration, unless its FS is nil. The pass fills in
+	// what comes from the state and the plan.
+	Config eval.Options
+	// Plan, if set, reads the file that PlanName names.
+	Plan     func() ([]byte, error)
+	PlanName string
+}
+
+// witnesses are a stack's files, read.
+type witnesses struct {
+	state    *terraform.State
+	config   *eval.Config
+	versions terraform.Versions
+	plan     *terraform.Plan
+	// planDropped is set when a plan was given but cannot speak for this state.
+	planDropped bool
+	warnings    []string
+}
+
+func (s Stack) load(ctx context.Context) (*witnesses, error) {
+	state, err := s.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w, options := &witnesses{state: state}, s.Config
+	if s.Plan != nil {
+		if err := w.loadPlan(s, &options); err != nil {
+			return nil, fmt.Errorf("plan %s: %w", s.PlanName, err)
+		}
+	}
+	if options.FS == nil {
+		return w, nil
+	}
+	options.State, options.Tofu = state, state.ByOpenTofu()
+	if w.config, err = eval.Load(options); err != nil {
+		return nil, fmt.Errorf("configuration: %w", err)
+	}
+	if w.versions, err = terraform.ReadLockFile(options.FS, options.Dir); err != nil {
+		return nil, fmt.Errorf("configuration in %s: %w", options.Label, err)
+	}
+	return w, nil
+}
+
+func (w *witnesses) loadPlan(s Stack, options *eval.Options) error {
+	data, err := s.Plan()
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	} else if err != nil {
+		return err
+	}
+	plan, err := terraform.ReadPlan(bytes.NewReader(data))
+	if errors.Is(err, terraform.ErrSavedPlan) {
+		return w.loadSavedPlan(s.PlanName, data, options)
+	} else if err != nil {
+		return err
+	}
+	// The variables say how the pipeline runs Terraform, even if the state has moved on.
+	options.PlanVariables = plan.Variables
+	if err := plan.StartsFrom(w.state); err != nil {
+		w.planDropped = true
+		w.warnings = append(w.warnings, fmt.Sprintf("plan %s is dropped: %v", s.PlanName, err))
+		return nil
+	}
+	if plan.Errored {
+		w.warnings = append(w.warnings, fmt.Sprintf("plan %s ended in an error, so it may leave resources out", s.PlanName))
+	}
+	w.plan = plan
+	return nil
+}
+
+// loadSavedPlan takes the configuration from a binary plan, unless a directory
+// is given, which has the variable files and packages too.
+func (w *witnesses) loadSavedPlan(name string, data []byte, options *eval.Options) error {
+	files, dir, err := terraform.OpenSavedPlan(data)
+	if err != nil {
+		return err
+	}
+	use := "it is not used"
+	if options.FS == nil {
+		options.FS, options.Dir, options.Label = files, dir, ""
+		use = "only its configuration and lock file are used"
+	}
+	w.warnings = append(w.warnings,
+		fmt.Sprintf("%s is a saved binary plan, so %s; verdicts from the plan need `terraform show -json %s`", name, use, name))
+	return nil
+}
+
+func (w *witnesses) names() []string {
+	names := []string{"live", "state"}
+	if w.config != nil {
+		names = append(names, "config")
+	}
+	if w.plan != nil {
+		names = append(names, "plan")
+	}
+	return names
+}
