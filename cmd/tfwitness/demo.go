@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/demo"
+	"github.com/tfwitness/tfwitness/internal/report"
+)
+
+func demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Audit a built-in estate, with no AWS account",
+		Long: `Run the real audit, through the real SDK, on built-in stacks that each hold a
+real provider fault. AWS is a stand-in inside this process: nothing is called.`,
+		Example: "  tfwitness demo\n  tfwitness demo --format json",
+		Args:    cobra.NoArgs,
+	}
+	format := addFormatFlag(cmd, report.Formats()...)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		stacks, collector, err := demo.Estate()
+		if err != nil {
+			return err
+		}
+		result, err := audit.Run(cmd.Context(), collector, stacks, audit.Options{})
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(result.Broken...); err != nil {
+			return err
+		}
+		return report.Write(cmd.OutOrStdout(), format.options(), result.Findings, result.Summary)
+	}
+	return cmd
+}

@@ -1,0 +1,74 @@
+// Command tfwitness reports what Terraform's AWS providers hide or fabricate.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfwitness/tfwitness/internal/report"
+)
+
+// exitStatus is an outcome that the command has already reported.
+type exitStatus int
+
+const (
+	exitFailed     exitStatus = 1
+	exitFindings   exitStatus = 2
+	exitIncomplete exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	if err == nil {
+		return
+	}
+	status, reported := errors.AsType[exitStatus](err)
+	if !reported {
+		status = exitFailed
+		complain(err)
+	}
+	os.Exit(int(status))
+}
+
+// complain gives each of several joined errors a line, which its text cannot break.
+func complain(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, one := range joined.Unwrap() {
+			complain(one)
+		}
+		return
+	}
+	fmt.Fprintln(os.Stderr, "tfwitness:", report.Printable(strings.TrimSpace(err.Error())))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tfwitness",
+		Short: "Report what Terraform's AWS providers hide or fabricate",
+		Long: `tfwitness compares Terraform's state, configuration and plan with the live
+Lambda, ECR and Image Builder objects, and reports what the provider hides or
+fabricates. It never writes to AWS, and never runs Terraform.`,
+		Example: `  tfwitness demo
+  tfwitness audit --state terraform.tfstate --dir .`,
+		Version:            version(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(auditCommand(), explainCommand(), demoCommand(), defectsCommand(), versionCommand())
+	return root
+}
