@@ -20,7 +20,18 @@ func (v value) members() iter.Seq2[value, value] {
 			}
 			return
 		}
-		for key, member := range v.cty.Elements() {
+		elements := v.cty.Elements()
+		if v.sorted != nil {
+			elements = func(yield func(key, member cty.Value) bool) {
+				members, _ := v.sorted()
+				for _, member := range members {
+					if !yield(member, member) {
+						return
+					}
+				}
+			}
+		}
+		for key, member := range elements {
 			if !yield(fromCty(key).from(v.choice()), fromCty(member).from(v.inherited())) {
 				return
 			}
@@ -60,6 +71,8 @@ func (v value) member(name string) (value, bool) {
 		found = fromCty(v.cty.GetAttr(name))
 	case v.cty.Type().IsMapType() && v.cty.HasIndex(cty.StringVal(name)).True():
 		found = fromCty(v.cty.Index(cty.StringVal(name)))
+	case v.absent != "" && v.cty.Type().IsObjectType():
+		found = unknown(v.absent)
 	default:
 		return value{}, false
 	}

@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfwitness/tfwitness/internal/terraform"
@@ -75,10 +77,28 @@ func within(module string, s step) string {
 	return module + "." + s.name + s.key.String()
 }
 
+var templateEscapes = strings.NewReplacer("$${", "${", "%%{", "%{")
+
+// parseAddress reads an address as Terraform prints it. HCL's parser takes
+// longer over one than it takes to evaluate the resource.
 func parseAddress(spelled string) (address, bool) {
-	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(spelled), "", hcl.InitialPos)
-	if diags.HasErrors() {
-		return nil, false
+	var traversal hcl.Traversal
+	for rest := "." + spelled; rest != ""; {
+		if quoted, err := strconv.QuotedPrefix(rest[1:]); err == nil && rest[0] == '[' && strings.HasPrefix(rest[1+len(quoted):], "]") {
+			name, _ := strconv.Unquote(quoted)
+			traversal, rest = append(traversal, hcl.TraverseIndex{Key: cty.StringVal(templateEscapes.Replace(name))}), rest[len(quoted)+2:]
+			continue
+		}
+		end := 1 + strings.IndexAny(rest[1:]+".", ".[")
+		digits, closed := strings.CutSuffix(rest[1:end], "]")
+		if i, err := strconv.ParseInt(digits, 10, 64); err == nil && rest[0] == '[' && closed {
+			traversal = append(traversal, hcl.TraverseIndex{Key: cty.NumberIntVal(i)})
+		} else if rest[0] == '.' && end > 1 {
+			traversal = append(traversal, hcl.TraverseAttr{Name: rest[1:end]})
+		} else {
+			return nil, false
+		}
+		rest = rest[end:]
 	}
 	return addressOf(traversal)
 }

@@ -36,25 +36,10 @@ func (s scope) call(expr *hclsyntax.FunctionCallExpr) value {
 		return s.apply(f, args, at).from(last.choice())
 	}
 	if result, ok := s.shortcut(name, args, expr); ok {
+		result.risk = cmp.Or(result.risk, tuple(args).risk)
 		return result
 	}
-	if strings.HasPrefix(name, "file") && len(args) == 1 {
-		if path, ok := args[0].asString(); ok {
-			return s.readOnce(name, path, at).from(args[0].origin)
-		}
-	}
 	return s.apply(f, args, at)
-}
-
-// readOnce spares the instances of a module from each hashing the same package.
-func (e *evaluator) readOnce(function, path string, at hcl.Range) value {
-	read := fileRead{function, path}
-	result, ok := e.reads[read]
-	if !ok {
-		result = e.apply(e.functions[function], []value{text(path)}, at)
-		e.reads[read] = result
-	}
-	return result
 }
 
 // attempt evaluates try or can. An argument with an unknown in it may yet fail,
@@ -70,8 +55,8 @@ func (s scope) attempt(name string, expr *hclsyntax.FunctionCallExpr) value {
 			tried = tried.and(origin{assumes: result.assumes})
 			continue
 		}
-		if !result.known() {
-			return unknown("").from(result.origin).from(tried)
+		if result.risk != "" {
+			return unknown(result.risk).from(result.choice()).from(tried)
 		}
 		if !isReference(arg) {
 			if whole, o := s.force(result); !whole.IsWhollyKnown() {
@@ -165,7 +150,7 @@ func (e *evaluator) inspect(v cty.Value) (known, affordable bool) {
 		return true, len(v.AsString()) <= maxText && e.spend(len(v.AsString())/bytesPerStep)
 	case !v.CanIterateElements():
 		return true, true
-	case !e.spend(v.LengthInt()):
+	case !e.spend(v.LengthInt() + stepsPerCollection):
 		return false, false
 	}
 	known = true

@@ -59,6 +59,9 @@ func (s scope) unify(chosen, other value, at hcl.Range) value {
 	o.untyped = o.untyped || their.untyped
 	if shared, _ := convert.UnifyUnsafe([]cty.Type{mine.Type(), theirs.Type()}); shared != cty.NilType {
 		if converted, err := convertTo(mine, shared, nil); err == nil {
+			if _, affordable := s.inspect(converted); !affordable {
+				return unknown(reasonTooLarge)
+			}
 			if o.untyped && converted.Type().IsListType() && chosen.countable() && chosen.maybeSet() {
 				return chosen // a list would claim that it is no set
 			}

@@ -172,6 +172,7 @@ func TestRunawayValuesAreUnknown(t *testing.T) {
 	}{
 		{`"${local.v#}${local.v#}"`, 60},
 		{`[local.v#, local.v#]`, 60},
+		{`true ? [local.v#, local.v#] : []`, 60},
 		{`local.v#`, 6000},
 	} {
 		var source strings.Builder

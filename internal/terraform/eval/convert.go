@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -25,9 +23,12 @@ func convertTo(v cty.Value, want cty.Type, defaults *typeexpr.Defaults) (cty.Val
 
 // convertMembers succeeds if v is long and its members come out with one type.
 func convertMembers(v cty.Value, want cty.Type, defaults *typeexpr.Defaults) (cty.Value, bool) {
+	if !want.IsCollectionType() {
+		return cty.NilVal, false
+	}
 	v, marks := v.Unmark()
-	source := value{cty: v}
-	if !want.IsCollectionType() || !source.countable() || source.keyed() != want.IsMapType() || source.length() < manyMembers {
+	source := fromCty(v)
+	if !source.countable() || source.keyed() != want.IsMapType() || source.length() < manyMembers {
 		return cty.NilVal, false
 	}
 	if defaults != nil {
@@ -51,7 +52,7 @@ func convertMembers(v cty.Value, want cty.Type, defaults *typeexpr.Defaults) (ct
 	case want.IsSetType():
 		v = cty.SetVal(members)
 	default:
-		v = cty.ListVal(slices.Clip(members))
+		v = cty.ListVal(members)
 	}
 	return v.WithMarks(marks), true
 }

@@ -19,8 +19,8 @@ type lifecycleArguments struct {
 			CountNumber    json.Number `json:"count_number"`
 		}]
 		Action oneOrMany[struct {
-			Type               *word
 			TargetStorageClass *word `json:"target_storage_class"`
+			Type               *word
 		}]
 	}]
 }
@@ -43,8 +43,8 @@ type lifecycleSelection struct {
 }
 
 type lifecycleAction struct {
-	Type               *word `json:"type,omitempty"`
 	TargetStorageClass *word `json:"targetStorageClass,omitempty"`
+	Type               *word `json:"type,omitempty"`
 }
 
 func buildLifecyclePolicy(encoded []byte) (json.RawMessage, error) {

@@ -20,7 +20,6 @@ const (
 type evaluator struct {
 	functions      map[string]function.Function
 	functionReason string // what the function being called gave as the reason for an unknown
-	reads          map[fileRead]value
 	free           map[hclsyntax.Expression][]string
 	workspace      string
 	variables      map[string]value // of the root module
@@ -28,10 +27,8 @@ type evaluator struct {
 	depth, steps   int
 }
 
-type fileRead struct{ function, path string }
-
 func newEvaluator(options Options) *evaluator {
-	e := &evaluator{reads: map[fileRead]value{}, free: map[hclsyntax.Expression][]string{}}
+	e := &evaluator{free: map[hclsyntax.Expression][]string{}}
 	e.functions = funcs.Table(funcs.Env{
 		FS:      options.FS,
 		Dir:     options.Dir,

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -54,35 +55,37 @@ func (s scope) settle(expr hclsyntax.Expression) (v value) {
 			v = invalid(expr.Range())
 		}
 	}()
-	v = s.eval(expr)
-	if !v.failed {
-		return v
-	}
-	if v.parts == nil {
-		return unknown("").from(v.inherited())
-	}
-	return v.withoutFailures()
+	return s.eval(expr).settled()
 }
 
-func (v value) withoutFailures() value {
-	if p := v.parts; v.failed && p != nil {
-		settled := *p
-		settled.at = func(i int) value { return p.at(i).withoutFailures() }
-		v.parts = &settled
+func (v value) settled() value {
+	if p := v.parts; p != nil && (v.failed || v.risk != "") {
+		inner := *p
+		inner.at = func(i int) value { return p.at(i).settled() }
+		v.parts = &inner
 	}
-	v.failed = false
+	v.failed, v.risk = false, ""
 	return v
 }
 
 func (s scope) eval(expr hclsyntax.Expression) value {
-	if !s.enter(1) {
-		return unknown(reasonTooLarge)
+	v := unknown(reasonTooLarge)
+	if s.enter(1) {
+		defer s.leave()
+		v = s.recall(expr)
 	}
-	defer s.leave()
+	if !v.known() && !v.failed {
+		v.risk = cmp.Or(v.reason, reasonUnknown)
+	}
+	return v
+}
+
+// recall computes only once what is costly and the same in every round of a loop.
+func (s scope) recall(expr hclsyntax.Expression) value {
 	switch expr.(type) {
 	case *hclsyntax.FunctionCallExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr, *hclsyntax.ConditionalExpr:
 		if s.invariant(expr) {
-			return s.module.once(expr, expr.Range(), func() value { return scope{evaluator: s.evaluator, module: s.module}.compute(expr) })
+			return s.module.once(expr, expr.Range(), func() value { return s.module.scope().compute(expr) })
 		}
 	}
 	return s.compute(expr)

@@ -68,26 +68,31 @@ func TestExpressions(t *testing.T) {
 		`terraform_data.kept.output.names == toset(["x"])`: `true`,
 
 		// A state has no types.
-		`try(aws_thing.one.added_later, "fallback")`:           `"?"`,
-		`lookup(aws_thing.one, "added_later", "fallback")`:     `"?"`,
-		`try(aws_thing.one.block[0].added_later, "fallback")`:  `"?"`,
-		`try(aws_thing.one.block[1].size, "fallback")`:         `"fallback"`,
-		`try(aws_thing.one.tags.owner, "nobody")`:              `"nobody"`,
-		`lookup(aws_thing.one.tags, "owner", 5)`:               `"5"`,
-		`try(data.external.archive[0].result.filename, null)`:  `"a.zip"`,
-		`aws_thing.one.none == null`:                           `true`,
-		`coalesce(aws_thing.one.none, "x")`:                    `"x"`,
-		`aws_thing.one.sorted == ["a", "b"]`:                   `"?"`,
-		`aws_thing.one.sorted != toset(["a", "b"])`:            `"?"`,
-		`aws_thing.one.empty == []`:                            `"?"`,
-		`aws_thing.one.sorted == []`:                           `false`,
-		`[for k, v in aws_thing.one.sorted : k]`:               `["?","?"]`,
-		`[for k, v in aws_thing.one.listed : k]`:               `[0,1]`,
-		`[for k, v in tolist(aws_thing.one.sorted) : k]`:       `[0,1]`,
-		`[for k, v in (true ? aws_thing.one.sorted : []) : k]`: `["?","?"]`,
-		`[for v in aws_thing.one.sorted : upper(v)]`:           `["A","B"]`,
-		`merge(aws_thing.one.tags, { b = "c" })`:               `{"b":"c","team":"a"}`,
-		`(var.on ? aws_thing.one : aws_thing.counted[0]).id`:   `"1"`,
+		`try(aws_thing.one.added_later, "fallback")`:                       `"?"`,
+		`lookup(aws_thing.one, "added_later", "fallback")`:                 `"?"`,
+		`try(aws_thing.one.block[0].added_later, "fallback")`:              `"?"`,
+		`try(one([aws_thing.one]).added_later, "fallback")`:                `"?"`,
+		`try(merge(aws_thing.one, {}).added_later, "fallback")`:            `"?"`,
+		`try(merge({ a = aws_thing.one.sorted }).b, "fallback")`:           `"fallback"`,
+		`concat(aws_thing.none, aws_thing.counted, [aws_thing.one])[*].id`: `["c0","c1","1"]`,
+		`values(merge(aws_thing.keyed, { new = aws_thing.one }))[*].id`:    `["ka","1"]`,
+		`try(aws_thing.one.block[1].size, "fallback")`:                     `"fallback"`,
+		`try(aws_thing.one.tags.owner, "nobody")`:                          `"nobody"`,
+		`lookup(aws_thing.one.tags, "owner", 5)`:                           `"5"`,
+		`try(data.external.archive[0].result.filename, null)`:              `"a.zip"`,
+		`aws_thing.one.none == null`:                                       `true`,
+		`coalesce(aws_thing.one.none, "x")`:                                `"x"`,
+		`aws_thing.one.sorted == ["a", "b"]`:                               `"?"`,
+		`aws_thing.one.sorted != toset(["a", "b"])`:                        `"?"`,
+		`aws_thing.one.empty == []`:                                        `"?"`,
+		`aws_thing.one.sorted == []`:                                       `false`,
+		`[for k, v in aws_thing.one.sorted : k]`:                           `["?","?"]`,
+		`[for k, v in aws_thing.one.listed : k]`:                           `[0,1]`,
+		`[for k, v in tolist(aws_thing.one.sorted) : k]`:                   `[0,1]`,
+		`[for k, v in (true ? aws_thing.one.sorted : []) : k]`:             `["?","?"]`,
+		`[for v in aws_thing.one.sorted : upper(v)]`:                       `["A","B"]`,
+		`merge(aws_thing.one.tags, { b = "c" })`:                           `{"b":"c","team":"a"}`,
+		`(var.on ? aws_thing.one : aws_thing.counted[0]).id`:               `"1"`,
 
 		// What is unknown is neither null nor a failure.
 		`try(var.unset, "fallback")`:                           `"?"`,
@@ -107,6 +112,10 @@ func TestExpressions(t *testing.T) {
 		`true ? "a" : var.loose`:                               `"a"`,
 		`true ? { n = 1, s = "a" } : { n = 2, s = var.loose }`: `{"n":1,"s":"a"}`,
 		`try(false && {}.missing, "fallback")`:                 `false`,
+		`try(coalesce("a", var.loose.b), "fallback")`:          `"?"`,
+		`try(length([var.loose.b]), "fallback")`:               `"?"`,
+		`try(true ? "a" : var.loose.b, "fallback")`:            `"a"`,
+		`try(local.both.plain, "fallback")`:                    `1`,
 		`var.loose && false`:                                   `false`,
 		`true ? 1 : var.unset`:                                 `"1"`,
 		`length(toset([var.unset, "a"]))`:                      `"?"`,
@@ -131,11 +140,12 @@ func TestExpressions(t *testing.T) {
 		`nonsensitive(var.secret)`:                 `"hunter2"`,
 		`data.aws_ssm_parameter.key.value`:         `{"secret":"s3cret"}`,
 
-		`[for i in range(9) : contains(["1", "7"], tostring(i))][7]`: `true`,
-		`[for i in range(9) : contains(["1", "7"], i)][7]`:           `false`,
-		`[for i in range(9) : contains(["1", "7"], "x${i}")][7]`:     `false`,
-		`[for i in range(9) : [for i in [5] : abs(i)][0] + i][2]`:    `7`,
-		`[0.1 + 0.2, 12345678901234567890, 1e3]`:                     `[0.3,12345678901234567890,1000]`,
+		`[for i in range(9) : contains(["1", "7"], tostring(i))][7]`:                  `true`,
+		`[for i in range(9) : contains(["1", "7"], i)][7]`:                            `false`,
+		`[for i in range(9) : contains(["1", "7"], "x${i}")][7]`:                      `false`,
+		`[for i in range(9) : [for i in [5] : abs(i)][0] + i][2]`:                     `7`,
+		`[for s in ["Z", "a", "é", "b"] : contains(toset(["é", null, "a", "Z"]), s)]`: `[true,true,true,false]`,
+		`[0.1 + 0.2, 12345678901234567890, 1e3]`:                                      `[0.3,12345678901234567890,1000]`,
 	} {
 		tree, _ := evaluate(t, expr)
 		wantTree(t, expr, tree, want)
@@ -171,6 +181,13 @@ func TestEachUnknownHasItsOwnReason(t *testing.T) {
 	}
 	if got := reasons(tree); !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
+	}
+}
+
+func TestNoReasonShowsASecret(t *testing.T) {
+	tree, _ := evaluate(t, `[file(var.secret), filesha256("${var.secret}.zip"), templatefile(var.secret, {}), {}[var.secret], tonumber(var.secret)]`)
+	if got := reasons(tree); len(got) != 5 || strings.Contains(strings.Join(got, " "), "hunter2") {
+		t.Errorf("reasons: %q", got)
 	}
 }
 

@@ -109,6 +109,28 @@ module "off" {
 	wantTree(t, "source", configured(t, config, "module.m[0].aws_x.b").Source, `{"File":"m/main.tf","Line":3,"Assumes":["var.copies"]}`)
 }
 
+func TestAddressesReadAsTheyPrint(t *testing.T) {
+	config := load(t, options(files{
+		"main.tf": `module "m" {
+  source   = "./m"
+  for_each = toset(["", "a.b[0]", "\"]\\", "$${x}%%{y}", "\n\u0001é😀", "0"])
+}`,
+		"m/main.tf": `resource "aws_x" "data" { count = 11 }`,
+	}))
+	addresses, _ := unbornAddresses(config)
+	if len(addresses) != 66 {
+		t.Fatalf("%d instances", len(addresses))
+	}
+	for _, address := range addresses {
+		configured(t, config, address)
+	}
+	for _, address := range []string{"", "aws_x", "aws_x.a[", `aws_x.a["b"`, "aws_x..a", "aws_x.a[-1]", "aws_x[0].a", `aws_x.a["b"]c`} {
+		if _, presence := config.Resource(address); presence != eval.Undecided {
+			t.Errorf("%q is %v", address, presence)
+		}
+	}
+}
+
 func TestInstalledModules(t *testing.T) {
 	for call, installed := range map[string]bool{
 		`source = "acme/fn/aws"` + "\nversion = \"~> 7.0\"": true,

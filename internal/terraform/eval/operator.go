@@ -28,16 +28,22 @@ func (s scope) binary(expr *hclsyntax.BinaryOpExpr) value {
 
 // shortCircuit answers && and || where one side settles it, or may yet do so.
 func shortCircuit(left, right value, expr *hclsyntax.BinaryOpExpr) (value, bool) {
+	illTyped := func(side value) bool {
+		_, ok := side.asBool()
+		return !ok && (side.known() || side.cty.Type() != cty.Bool && side.cty.Type() != cty.String && side.cty.Type() != cty.DynamicPseudoType)
+	}
+	if left.failed && right.known() || illTyped(left) || illTyped(right) && !right.null() {
+		return invalid(expr.SrcRange), true // releases differ on whether this is an error
+	}
 	decisive := expr.Op == hclsyntax.OpLogicalOr
 	for _, sides := range [][2]value{{left, right}, {right, left}} {
-		if is, ok := sides[0].asBool(); !ok || is != decisive {
-			continue
+		if is, ok := sides[0].asBool(); ok && is == decisive {
+			other := origin{sensitive: sides[1].sensitive, risk: sides[1].risk}
+			return fromCty(cty.BoolVal(decisive)).from(sides[0].choice()).from(other), true
 		}
-		other := sides[1]
-		if _, ok := other.asBool(); left.failed || !ok && other.known() && !other.null() {
-			return invalid(expr.SrcRange), true // releases differ on whether this is an error
-		}
-		return fromCty(cty.BoolVal(decisive)).from(sides[0].choice()).from(origin{sensitive: other.sensitive}), true
+	}
+	if right.null() {
+		return invalid(expr.SrcRange), true
 	}
 	if !left.known() && !left.failed && right.failed {
 		return value{cty: cty.UnknownVal(cty.Bool)}.from(left.origin), true

@@ -130,7 +130,7 @@ func TestNoKnownValueDiffersFromHCL(t *testing.T) {
 		config       *eval.Config
 		percentKnown int
 	}{
-		{"given", load(t, given), 99},
+		{"given", load(t, given), 98},
 		{"unset", load(t, options(files{"main.tf": source})), 40},
 	} {
 		values, known := configured(t, input.config, "aws_probe.p").Values, 0

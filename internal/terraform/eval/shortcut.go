@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -15,16 +16,12 @@ func (s scope) shortcut(name string, args []value, expr *hclsyntax.FunctionCallE
 		return value{}, false
 	}
 	subject := args[0]
-	if name == "contains" && len(args) == 2 && s.invariant(expr.Args[0]) {
-		return s.containsText(subject, args[1], expr)
-	}
-	if subject.set() && name == "length" && len(args) == 1 && subject.known() && !subject.null() && subject.reason == "" {
-		return number(subject.length()).from(subject.choice()), true
-	}
-	if subject.set() || !subject.countable() {
+	if !subject.countable() {
 		return value{}, false
 	}
 	switch {
+	case name == "contains" && len(args) == 2 && !subject.keyed():
+		return s.containsText(subject, args[1], expr)
 	case name == "length" && len(args) == 1:
 		return number(subject.length()).from(subject.choice()), true
 	case name == "lookup" && subject.keyed() && (len(args) == 2 || len(args) == 3):
@@ -40,11 +37,41 @@ func (s scope) shortcut(name string, args []value, expr *hclsyntax.FunctionCallE
 			listed.at, listed.deferred = p.at, true
 		}
 		return value{parts: listed}.from(subject.origin), true
-	case (name == "toset" || name == "tolist" || name == "tomap") && len(args) == 1:
+	case name == "merge" || name == "concat":
+		return combine(args, name == "merge")
+	case (name == "toset" || name == "tolist" || name == "tomap") && len(args) == 1 && !subject.set():
 		whole, o := s.force(subject)
 		return s.apply(s.functions[name], []value{fromCty(collect(whole)).from(o)}, expr.Range()), true
 	}
 	return value{}, false
+}
+
+// combine merges or concatenates collections of resources or modules without building them.
+func combine(args []value, keyed bool) (value, bool) {
+	if !slices.ContainsFunc(args, value.deferred) || slices.ContainsFunc(args, func(arg value) bool {
+		return arg.parts == nil || arg.keyed() != keyed || arg.parts.absent != ""
+	}) {
+		return value{}, false
+	}
+	var (
+		shape origin
+		items []value
+		named = map[string]value{}
+	)
+	for _, arg := range args {
+		if shape = shape.and(arg.choice()); len(items)+arg.length() > maxCount {
+			return unknown(reasonTooLarge), true
+		}
+		for key, member := range arg.members() {
+			if items = append(items, member); keyed {
+				named[key.cty.AsString()] = member
+			}
+		}
+	}
+	if keyed {
+		return object(named).from(shape), true
+	}
+	return tuple(items).from(shape), true
 }
 
 func (s scope) lookupMember(subject, key value, fallback []value) (value, bool) {
@@ -70,16 +97,26 @@ func (s scope) lookupMember(subject, key value, fallback []value) (value, bool) 
 	return fallback[0].from(subject.choice()).from(key.choice()), true
 }
 
-// containsText searches an index of a list of strings that every round of a loop shares.
+// containsText searches a set of strings, or an index of a list that every round of a loop shares.
 func (s scope) containsText(list, wanted value, expr *hclsyntax.FunctionCallExpr) (value, bool) {
 	name, ok := wanted.asString()
 	if !ok || wanted.cty.Type() != cty.String {
 		return value{}, false
 	}
+	if list.set() && list.cty.Type().ElementType() == cty.String {
+		members, _ := list.sorted()
+		_, found := slices.BinarySearchFunc(members, name, func(member cty.Value, name string) int {
+			if member.IsNull() {
+				return 1 // cty sorts null last
+			}
+			return strings.Compare(member.AsString(), name)
+		})
+		return fromCty(cty.BoolVal(found)).from(list.choice()).from(wanted.choice()), true
+	}
+	if !s.invariant(expr.Args[0]) {
+		return value{}, false
+	}
 	indexed := s.module.once(textIndex{expr}, expr.Range(), func() value {
-		if !list.countable() || list.keyed() {
-			return unknown("")
-		}
 		names, o := map[string]value{}, list.choice()
 		for _, member := range list.members() {
 			name, ok := member.asString()

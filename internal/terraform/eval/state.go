@@ -92,18 +92,33 @@ func stateAttribute(resourceType string, tree any) value {
 		return stateAttribute(resourceType, secret.Value).from(origin{sensitive: true})
 	}
 	wrapper, _ := tree.(map[string]any)
-	inner, wrapped := wrapper["value"]
-	if wrapped && len(wrapper) == 2 && !strings.HasPrefix(resourceType, "aws") {
-		spelled, _ := json.Marshal(wrapper["type"]) // a JSON tree always encodes
-		if recorded, err := ctyjson.UnmarshalType(spelled); err == nil {
-			whole, _ := new(evaluator).force(fromTree(inner))
-			if typed, err := convertTo(whole, recorded, nil); err == nil {
-				return fromCty(typed)
-			}
-			return unknown(reasonUntyped)
+	_, hasValue := wrapper["value"]
+	if hasValue && wrapper["type"] != nil && len(wrapper) == 2 && !strings.HasPrefix(resourceType, "aws") {
+		if typed, ok := unwrap(wrapper); ok {
+			return typed
 		}
 	}
 	return guessTypes(tree, reasonNoAttribute(resourceType), false)
+}
+
+// unwrap fails if the object only looks like a value with its type.
+func unwrap(wrapper map[string]any) (v value, ok bool) {
+	defer func() {
+		if recover() != nil { // cty panics on some malformed types
+			v, ok = unknown(reasonUntyped), true
+		}
+	}()
+	spelled, _ := json.Marshal(unmasked(wrapper["type"])) // a JSON tree always encodes
+	recorded, err := ctyjson.UnmarshalType(spelled)
+	if err != nil {
+		return value{}, false
+	}
+	whole, o := new(evaluator).force(fromTree(wrapper["value"]))
+	typed, err := convertTo(whole, recorded, nil)
+	if err != nil {
+		return unknown(reasonUntyped), true
+	}
+	return fromCty(typed).from(o), true
 }
 
 // guessTypes reads a part of a state. An object of strings outside a list is a

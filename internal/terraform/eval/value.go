@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -20,6 +22,12 @@ type origin struct {
 	// untyped says that a tuple in the value may really be a list or a set,
 	// and a map an object, as with anything read from a state.
 	untyped bool
+	// absent, if set, is why a name that an object in the value lacks is unknown
+	// rather than an error. It takes over from parts.absent in a cty value.
+	absent string
+	// risk, if set, is why a step of the expression was unknown. That step may
+	// yet fail, even where the result does not depend on it.
+	risk string
 	// failed says that Terraform would raise an error here, which try and can catch.
 	failed bool
 }
@@ -30,9 +38,8 @@ func (o origin) and(other origin) origin {
 	} else if len(other.assumes) > 0 && !slices.Equal(o.assumes, other.assumes) {
 		o.assumes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.assumes, other.assumes))))
 	}
-	if o.reason == "" {
-		o.reason = other.reason
-	}
+	o.reason, o.absent = cmp.Or(o.reason, other.reason), cmp.Or(o.absent, other.absent)
+	o.risk = cmp.Or(o.risk, other.risk)
 	o.sensitive = o.sensitive || other.sensitive
 	o.untyped = o.untyped || other.untyped
 	o.failed = o.failed || other.failed
@@ -41,13 +48,15 @@ func (o origin) and(other origin) origin {
 
 // choice is what remains of an origin in a value that it only helped to pick.
 func (o origin) choice() origin {
-	return origin{assumes: o.assumes, sensitive: o.sensitive}
+	return origin{assumes: o.assumes, sensitive: o.sensitive, risk: o.risk}
 }
 
 // value is the result of an expression: a cty value with no mark at its top, or parts.
 type value struct {
 	cty   cty.Value
 	parts *parts
+	// sorted is set for a known set. cty sorts one afresh for every look inside.
+	sorted func() (members []cty.Value, known bool)
 	origin
 }
 
@@ -72,7 +81,14 @@ func fromCty(v cty.Value) value {
 			return unknown(reasonTooLarge)
 		}
 	}
-	return value{cty: v, origin: origin{sensitive: sensitive}}
+	result := value{cty: v, origin: origin{sensitive: sensitive}}
+	if v.Type().IsSetType() && v.IsKnown() && !v.IsNull() {
+		result.sorted = sync.OnceValues(func() ([]cty.Value, bool) {
+			members := v.AsValueSlice()
+			return members, cty.TupleVal(members).IsWhollyKnown()
+		})
+	}
+	return result
 }
 
 func text(s string) value { return value{cty: cty.StringVal(s)} }
@@ -86,7 +102,7 @@ func unknown(reason string) value {
 func tuple(members []value) value {
 	v := value{parts: &parts{size: len(members), at: func(i int) value { return members[i] }}}
 	for _, member := range members {
-		v.failed = v.failed || member.failed
+		v.failed, v.risk = v.failed || member.failed, cmp.Or(v.risk, member.risk)
 		v.parts.deferred = v.parts.deferred || member.deferred()
 	}
 	return v
@@ -107,7 +123,7 @@ func object(members map[string]value) value {
 func (v value) from(o origin) value {
 	v.origin = v.and(o)
 	if v.parts == nil && v.cty.IsKnown() && v.cty.Type().IsPrimitiveType() {
-		v.reason, v.untyped = "", false
+		v.reason, v.absent, v.untyped = "", "", false
 	}
 	return v
 }
@@ -140,7 +156,11 @@ func (v value) set() bool { return v.parts == nil && v.cty.Type().IsSetType() }
 // countable reports whether v is a collection whose length and order are known.
 // An unknown member of a set may turn out to equal another.
 func (v value) countable() bool {
-	return v.known() && !v.null() && (v.keyed() || v.ordered() || v.set() && v.cty.IsWhollyKnown())
+	if v.sorted != nil {
+		_, known := v.sorted()
+		return known
+	}
+	return v.known() && !v.null() && (v.keyed() || v.ordered())
 }
 
 // length needs a countable value.
@@ -166,7 +186,7 @@ func (e *evaluator) force(v value) (cty.Value, origin) {
 			inner.sensitive = false // the member carries its own mark
 			o = o.and(inner)
 		}
-		whole = assemble(p, members)
+		whole, o.absent = assemble(p, members), cmp.Or(o.absent, p.absent)
 	}
 	if v.sensitive {
 		whole = whole.Mark(funcs.Sensitive)

@@ -81,6 +81,10 @@ func (e *evaluator) convertVariable(v *variable, given value) (result value, fit
 	case cty.DynamicPseudoType:
 		return given, true
 	}
+	if given.parts == nil && v.defaults == nil && given.cty.Type().Equals(v.constraint) {
+		given.untyped, given.absent = false, ""
+		return given, true
+	}
 	// cty panics on some values that do not fit.
 	defer func() {
 		if recover() != nil || !fits {
@@ -95,7 +99,9 @@ func (e *evaluator) convertVariable(v *variable, given value) (result value, fit
 	if v.constraint.HasDynamicTypes() && guessed(whole, converted) {
 		return unknown("").from(o), true
 	}
-	o.untyped = o.untyped && v.constraint.HasDynamicTypes()
+	if !v.constraint.HasDynamicTypes() {
+		o.untyped, o.absent = false, ""
+	}
 	return fromCty(converted).from(o), true
 }
 
