@@ -1,0 +1,204 @@
+// Package config reads the YAML file that says which stacks to audit, with
+// which credentials, and how the daemon runs.
+//
+// It is strict: every problem is reported with its line. No message shows the
+// value of a variable, an external id or a URL.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileSize = 1 << 20
+
+// File is a configuration file with its defaults filled in. Its relative paths
+// are joined to the file's own directory.
+type File struct {
+	// Interval is the time between the daemon's passes.
+	Interval time.Duration
+	// DataDir holds the daemon's findings and their history.
+	DataDir string
+	// Listen is the address of the daemon's metrics and health checks, or "" for none.
+	Listen string
+	// Retention is how long the daemon keeps history.
+	Retention time.Duration
+	// Format is that of the daemon's events: "json", "ecs" or "ocsf".
+	Format string
+	// Output is the file for the daemon's events, or "" for standard output.
+	Output string
+	// QuotaShare is the part of each AWS request quota to use. Zero turns pacing off.
+	QuotaShare float64
+	// Unmanaged turns on the search for attachments that no state owns.
+	Unmanaged bool
+	// UnmanagedPasses is the number of passes that the daemon spreads that search over.
+	UnmanagedPasses int
+
+	Stacks   []Stack
+	Accounts []Account
+	Ignores  []Ignore
+}
+
+// Stack is one state, or a pattern of states, and its other witnesses.
+type Stack struct {
+	Name string
+	// State is a path, a glob or a URL, or "" for the backend that `terraform init` selected in Dir.
+	State     string
+	Dir, Plan string
+	Workspace string
+	// Variables are in order of strength, the weakest first.
+	Variables []Variable
+	// StateRegion and StateLogin are those of the state's S3 bucket.
+	StateRegion string
+	StateLogin  Login
+}
+
+// Variable is either a name with its value, spelled as for `terraform -var`,
+// or a file of variables.
+type Variable struct {
+	Name, Value string
+	File        string
+}
+
+// Account says how to log in to one AWS account.
+type Account struct {
+	ID string
+	Login
+}
+
+// Login is a profile, a role, or a role assumed from a profile. The zero value
+// is the SDK's standard chain.
+type Login struct {
+	Profile, RoleARN, ExternalID string
+}
+
+// Load reads and checks a file. An error about its content joins one error for
+// each problem, in the order of their lines.
+func Load(path string) (*File, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, text)
+}
+
+func parse(path string, text []byte) (*File, error) {
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s: it is larger than 1 MiB, the limit for a configuration file", path)
+	}
+	r := &reader{path: path}
+	var file *File
+	if root := r.document(text); root != nil {
+		file = r.file(root)
+	}
+	if len(r.problems) == 0 {
+		return file, nil
+	}
+	slices.SortStableFunc(r.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
+	var errs []error
+	for _, p := range slices.Compact(r.problems) {
+		errs = append(errs, fmt.Errorf("%s:%d: %s", path, p.line, p.text))
+	}
+	return nil, errors.Join(errs...)
+}
+
+// document gives the file's one document, or nil once it has said why not.
+func (r *reader) document(text []byte) *yaml.Node {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			r.problems = append(r.problems, problem{1, "it is empty; list at least one stack under stacks"})
+			return nil
+		case errors.Is(err, io.EOF):
+			if budget := maxExpandedSize; !r.fits(root, 0, &budget) {
+				return nil
+			}
+			return root
+		case err != nil:
+			r.problems = append(r.problems, syntaxProblem(err))
+			return nil
+		case isNull(document.Content[0]):
+		case root != nil:
+			r.fail(&document, "a second document starts here; the file holds one")
+			return nil
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+func syntaxProblem(err error) problem {
+	p := problem{1, strings.TrimPrefix(err.Error(), "yaml: ")}
+	if _, err := fmt.Sscanf(p.text, "line %d:", &p.line); err == nil {
+		_, p.text, _ = strings.Cut(p.text, ": ")
+	}
+	if strings.HasPrefix(p.text, "unknown anchor") {
+		p.text = "an alias has no anchor" // The library quotes it, and it may be a password.
+	}
+	p.text = "not valid YAML: " + p.text + "; indent with spaces, and quote a value that starts with * or holds \": \""
+	return p
+}
+
+func (r *reader) file(root *yaml.Node) *File {
+	stateDirectory, _, _ := strings.Cut(os.Getenv("STATE_DIRECTORY"), ":")
+	f := &File{
+		Interval: 5 * time.Minute, DataDir: cmp.Or(stateDirectory, "/var/lib/tfwitness"), Retention: 90 * day,
+		Format: "json", QuotaShare: 0.5, UnmanagedPasses: 1,
+	}
+	seen := r.mapping(root, "the file", fields{
+		"interval":         r.duration(&f.Interval),
+		"data_dir":         r.filePath(&f.DataDir),
+		"listen":           optional(r.matching(&f.Listen, isAddress, "must be HOST:PORT, such as 127.0.0.1:9464")),
+		"retention":        r.duration(&f.Retention),
+		"format":           r.oneOf(&f.Format, "json", "ecs", "ocsf"),
+		"output":           optional(r.filePath(&f.Output)),
+		"quota_share":      r.share(&f.QuotaShare),
+		"unmanaged":        r.boolean(&f.Unmanaged),
+		"unmanaged_passes": r.count(&f.UnmanagedPasses),
+		// These refer to each other, so they are read below, in a fixed order.
+		"accounts": nil, "stacks": nil, "ignores": nil,
+	})
+	if seen == nil {
+		return nil
+	}
+	for _, n := range r.list("accounts", seen["accounts"]) {
+		r.account(f, n)
+	}
+	before := len(r.problems)
+	for _, n := range r.list("stacks", seen["stacks"]) {
+		r.stack(f, n)
+	}
+	if len(f.Stacks) == 0 && len(r.problems) == before {
+		r.fail(cmp.Or(seen["stacks"], root), "stacks must list at least one stack")
+	}
+	for _, n := range r.list("ignores", seen["ignores"]) {
+		r.ignore(f, n)
+	}
+	return f
+}
+
+func (r *reader) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(r.path), path)
+}
