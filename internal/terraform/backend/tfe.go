@@ -1,0 +1,153 @@
+package backend
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/go-tfe"
+)
+
+const maxAPIReplyBytes = 8 << 20
+
+// tfeWorkspace is a workspace of HCP Terraform or Terraform Enterprise.
+type tfeWorkspace struct {
+	host, organization, name string
+	// token is the one in the backend's settings, if any.
+	token string
+}
+
+var tfeLocation = regexp.MustCompile(`^((?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d+)?)/(\w[\w.-]*|-[\w.-]*)/(\w[\w.-]*|-[\w.-]*)/?$`)
+
+func parseTFE(location string, o Options) (Source, error) {
+	workspace, err := parseWorkspace(location)
+	if err != nil {
+		return Source{}, err
+	}
+	return workspace.source(workspace.name, o), nil
+}
+
+func parseWorkspace(location string) (tfeWorkspace, error) {
+	parts := tfeLocation.FindStringSubmatch(location)
+	if parts == nil {
+		return tfeWorkspace{}, errors.New("a state in HCP Terraform or Enterprise is named tfe://HOST/ORGANIZATION/WORKSPACE, with no glob, such as tfe://app.terraform.io/acme/prod")
+	}
+	return tfeWorkspace{host: strings.TrimSuffix(strings.ToLower(parts[1]), ":443"), organization: parts[2], name: parts[3]}, nil
+}
+
+func (w tfeWorkspace) source(workspace string, o Options) Source {
+	name := "tfe://" + w.host + "/" + w.organization + "/" + w.name
+	return remoteSource(name, workspace, name, func(ctx context.Context, knownVersion string) (content, error) {
+		token := w.token
+		if token == "" {
+			var err error
+			if token, err = findToken(w.host, o); err != nil {
+				return content{}, err
+			}
+		}
+		origin := &url.URL{Scheme: "https", Host: w.host}
+		body, err := w.open(ctx, origin, token, knownVersion)
+		if errors.Is(err, errNotTLS) && isLoopback(origin.Hostname()) {
+			body, err = w.open(ctx, &url.URL{Scheme: "http", Host: w.host}, token, knownVersion)
+		}
+		if isRefusal(err) {
+			err = fmt.Errorf("%w; check the token, or run `terraform login %s`", err, w.host)
+		}
+		return body, err
+	})
+}
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+func (w tfeWorkspace) open(ctx context.Context, origin *url.URL, token, knownVersion string) (content, error) {
+	bearer := http.Header{"Authorization": {"Bearer " + token}}
+	version, err := w.currentVersion(ctx, origin, token, newWebClient(origin, bearer, &tls.Config{}))
+	if err != nil {
+		return content{}, err
+	}
+	if version.ID != "" && version.ID == knownVersion {
+		return content{ReadCloser: http.NoBody, version: knownVersion}, nil
+	}
+	if version.DownloadURL == "" {
+		return content{}, errors.New("its current version cannot be downloaded: it is still being uploaded, or the token may read only outputs")
+	}
+	link, err := origin.Parse(version.DownloadURL)
+	if err != nil || (link.Scheme != "https" && (link.Scheme != origin.Scheme || !isLoopback(link.Hostname()))) {
+		return content{}, errors.New("the server's download link is not an https URL")
+	}
+	// The API expects the token at the link that it names. go-tfe's own
+	// download would hold the whole state in memory.
+	body, err := get(ctx, newWebClient(link, bearer, &tls.Config{}), link)
+	if err != nil {
+		return content{}, fmt.Errorf("downloading it: %w", err)
+	}
+	body.version = version.ID
+	return body, nil
+}
+
+func (w tfeWorkspace) currentVersion(ctx context.Context, origin *url.URL, token string, web *http.Client) (*tfe.StateVersion, error) {
+	client, err := tfe.NewClient(&tfe.Config{
+		Address: origin.String(), Token: token,
+		HTTPClient: &http.Client{Transport: apiTransport{ctx, web}},
+	})
+	if err != nil {
+		return nil, apiCause(err, "there is no API at this host")
+	}
+	workspace, err := client.Workspaces.Read(ctx, w.organization, w.name)
+	if err != nil {
+		return nil, apiCause(err, "there is no such workspace, or the token may not see it")
+	}
+	if workspace.Locked {
+		return nil, ErrLocked
+	}
+	version, err := client.StateVersions.ReadCurrent(ctx, workspace.ID)
+	if err != nil {
+		return nil, apiCause(err, "the workspace has no state yet, or the token may not read it")
+	}
+	return version, nil
+}
+
+// apiTransport keeps failed replies from go-tfe, which quotes their bodies and
+// ends the process on a rate header that it cannot parse. It also gives a
+// context to go-tfe's first request, a ping, which has none.
+type apiTransport struct {
+	ctx    context.Context
+	client *http.Client
+}
+
+func (t apiTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.client.Do(request.WithContext(t.ctx))
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasSuffix(request.URL.Path, "/v2/"+tfe.PingEndpoint) {
+		response.Body.Close()
+		return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
+	}
+	if response.StatusCode != http.StatusOK {
+		response.Body.Close()
+		return nil, statusError(response.StatusCode)
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxAPIReplyBytes)
+	return response, nil
+}
+
+func apiCause(err error, notFound string) error {
+	status, answered := errors.AsType[statusError](err)
+	switch {
+	case status == http.StatusNotFound:
+		return errors.New(notFound)
+	case answered:
+		return status
+	case errors.As(err, new(*url.Error)):
+		return networkCause(err)
+	default:
+		return errors.New("the server's reply is not that of HCP Terraform's API")
+	}
+}
