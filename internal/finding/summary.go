@@ -28,6 +28,9 @@ type Summary struct {
 	// Calls counts requests to AWS, retries included.
 	Calls     int `json:"calls"`
 	Throttled int `json:"throttled"`
+
+	// Tracking is set by the daemon alone.
+	Tracking *Tracking `json:"tracking,omitempty"`
 }
 
 // Resources counts each resource instance of the states once.

@@ -1,0 +1,52 @@
+package finding
+
+import "time"
+
+// Status says what has happened to a finding.
+type Status string
+
+// The statuses.
+const (
+	Opened   Status = "opened"
+	Changed  Status = "changed"
+	Resolved Status = "resolved"
+)
+
+// Resolution says why a finding ended.
+type Resolution string
+
+// The resolutions.
+const (
+	// Mended means that a successful read no longer shows it.
+	Mended Resolution = "mended"
+	// ResourceRemoved means that its resource has left the state.
+	ResourceRemoved Resolution = "resource_removed"
+	// StackRemoved means that its stack is no longer audited.
+	StackRemoved Resolution = "stack_removed"
+	// Ignored means that an ignore now matches it.
+	Ignored Resolution = "ignored"
+	// NoLongerChecked means that the witness or sweep that showed it was turned off.
+	NoLongerChecked Resolution = "no_longer_checked"
+)
+
+// Event is one step in the life of a finding. If it is written twice, every
+// field is the same both times.
+type Event struct {
+	Time       time.Time  `json:"time"`
+	EventID    string     `json:"event_id"`
+	Status     Status     `json:"status"`
+	Resolution Resolution `json:"resolution,omitempty"`
+	FirstSeen  time.Time  `json:"first_seen"`
+	LastSeen   time.Time  `json:"last_seen"`
+	Finding
+}
+
+// Tracking is the daemon's part of a summary.
+type Tracking struct {
+	Open int `json:"open"`
+	// Unconfirmed findings were seen once, and open if the next pass sees them too.
+	Unconfirmed int `json:"unconfirmed"`
+	Opened      int `json:"opened"`
+	Changed     int `json:"changed"`
+	Resolved    int `json:"resolved"`
+}
