@@ -94,10 +94,10 @@ func (w tfeWorkspace) open(ctx context.Context, origin *url.URL, token, knownVer
 func (w tfeWorkspace) currentVersion(ctx context.Context, origin *url.URL, token string, web *http.Client) (*tfe.StateVersion, error) {
 	client, err := tfe.NewClient(&tfe.Config{
 		Address: origin.String(), Token: token,
-		HTTPClient: &http.Client{Transport: apiTransport{ctx, web}},
+		HTTPClient: &http.Client{Transport: apiTransport{web}},
 	})
 	if err != nil {
-		return nil, apiCause(err, "there is no API at this host")
+		return nil, err
 	}
 	workspace, err := client.Workspaces.Read(ctx, w.organization, w.name)
 	if err != nil {
@@ -114,21 +114,17 @@ func (w tfeWorkspace) currentVersion(ctx context.Context, origin *url.URL, token
 }
 
 // apiTransport keeps failed replies from go-tfe, which quotes their bodies and
-// ends the process on a rate header that it cannot parse. It also gives a
-// context to go-tfe's first request, a ping, which has none.
-type apiTransport struct {
-	ctx    context.Context
-	client *http.Client
-}
+// ends the process on a rate header that it cannot parse.
+type apiTransport struct{ client *http.Client }
 
 func (t apiTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.client.Do(request.WithContext(t.ctx))
+	// go-tfe opens with a ping that cannot be cancelled, and tells nothing needed here.
+	if request.URL.Path == tfe.DefaultBasePath+tfe.PingEndpoint {
+		return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
+	}
+	response, err := t.client.Do(request)
 	if err != nil {
 		return nil, err
-	}
-	if strings.HasSuffix(request.URL.Path, "/v2/"+tfe.PingEndpoint) {
-		response.Body.Close()
-		return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
 	}
 	if response.StatusCode != http.StatusOK {
 		response.Body.Close()

@@ -13,8 +13,8 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 )
 
-// credentialed sends credentials to one scheme, host and port, and nowhere
-// else. net/http alone would let them follow a redirect to another port or a
+// credentialed sends credentials to one host and port, and nowhere else.
+// net/http alone would let them follow a redirect to another port or a
 // subdomain, and would offer a client certificate to anyone.
 type credentialed struct {
 	origin         *url.URL
@@ -31,7 +31,8 @@ func newWebClient(origin *url.URL, headers http.Header, security *tls.Config) *h
 func (c credentialed) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Del("Referer") // It would carry the query string along.
-	if request.URL.Scheme != c.origin.Scheme || request.URL.Host != c.origin.Host {
+	downgraded := request.URL.Scheme != c.origin.Scheme && request.URL.Scheme != "https"
+	if downgraded || request.URL.Host != c.origin.Host {
 		request.Header.Del("Authorization")
 		return c.stranger.RoundTrip(request)
 	}
@@ -45,7 +46,7 @@ func retrying(security *tls.Config) http.RoundTripper {
 	return &retryablehttp.RoundTripper{Client: &retryablehttp.Client{
 		HTTPClient:   withoutRedirects(transport),
 		RetryMax:     requestAttempts - 1,
-		RetryWaitMin: 50 * time.Millisecond,
+		RetryWaitMin: 100 * time.Millisecond,
 		RetryWaitMax: maxBackoff,
 		Backoff:      retryablehttp.DefaultBackoff,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
