@@ -1,0 +1,61 @@
+package estate
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tfwitness/tfwitness/config"
+	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/finding"
+)
+
+func applyIgnores(pass *audit.Result, ignores []config.Ignore, now time.Time) *Result {
+	result, summary := &Result{Result: pass}, &pass.Summary
+	setAside := make([]bool, len(pass.Findings))
+	for _, ignore := range ignores {
+		if ignore.Expired(now) {
+			summary.ExpiredIgnores = append(summary.ExpiredIgnores, describe(ignore))
+			continue
+		}
+		used := false
+		for i := range pass.Findings {
+			if matches(ignore, &pass.Findings[i]) {
+				setAside[i], used = true, true
+			}
+		}
+		if !used {
+			summary.UnusedIgnores = append(summary.UnusedIgnores, describe(ignore))
+		}
+	}
+	kept := pass.Findings[:0]
+	for i, f := range pass.Findings {
+		if setAside[i] {
+			result.Ignored = append(result.Ignored, f)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	// What was not read stays unread, whether or not anyone wants to hear of it.
+	complete := summary.Complete
+	summary.Count(kept)
+	pass.Findings, summary.Complete, summary.Ignored = kept, complete, len(result.Ignored)
+	return result
+}
+
+// matches lets no broad ignore of one claimant hide the harm to another: a
+// contest needs an ignore of that kind, or one that fits every claimant.
+func matches(ignore config.Ignore, f *finding.Finding) bool {
+	fits := []bool{ignore.Matches(f.Stack, f.Address, f.Path, string(f.Kind))}
+	for i, stack := range f.RelatedStacks {
+		fits = append(fits, ignore.Matches(stack, f.Related[i], f.Path, string(f.Kind)))
+	}
+	if ignore.Kind == string(finding.Contested) {
+		return slices.Contains(fits, true)
+	}
+	return !slices.Contains(fits, false)
+}
+
+func describe(ignore config.Ignore) string {
+	return fmt.Sprintf("line %d (%s)", ignore.Line, ignore.Reason)
+}

@@ -1,0 +1,67 @@
+package estate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/terraform"
+	"github.com/tfwitness/tfwitness/internal/terraform/eval"
+)
+
+// expand gives every stack, and the first failure among the command line's.
+func (e *Estate) expand(ctx context.Context) (stacks []audit.Stack, refusal error) {
+	for _, l := range e.locate(ctx) {
+		stack, err := e.stack(l)
+		if err != nil {
+			stack.State = func(context.Context) (*terraform.State, error) { return nil, err }
+			if refusal == nil && !stack.Named {
+				refusal = err
+			}
+		}
+		stacks = append(stacks, stack)
+	}
+	return stacks, refusal
+}
+
+func (e *Estate) stack(l located) (audit.Stack, error) {
+	s := audit.Stack{
+		Name: l.name, Named: l.stack.Name != "", PlanName: l.stack.Plan,
+		State:  func(ctx context.Context) (*terraform.State, error) { return l.source.Read(ctx, e.cache) },
+		Config: eval.Options{Label: l.stack.Dir, Environ: e.options.Environ, Workspace: l.source.Workspace},
+	}
+	switch {
+	case l.matched:
+		s.Config.Workspace = l.workspace()
+	case s.Config.Workspace == "":
+		s.Config.Workspace = cmp.Or(l.stack.Workspace, e.options.getenv("TF_WORKSPACE"))
+	}
+	for _, v := range l.stack.Variables {
+		s.Config.Variables = append(s.Config.Variables, eval.Assignment{Name: v.Name, Value: v.Value, File: v.File})
+	}
+	if l.stack.Plan != "" {
+		s.Plan = func() ([]byte, error) { return os.ReadFile(l.stack.Plan) }
+	}
+	if l.err != nil || l.stack.Dir == "" {
+		return s, l.err
+	}
+	var err error
+	s.Config.FS, s.Config.Dir, err = openDir(l.stack.Dir)
+	return s, err
+}
+
+// openDir follows links first, so that ".." in the configuration means what it
+// does to Terraform.
+func openDir(dir string) (fs.FS, string, error) {
+	path, err := realPath(dir)
+	if err != nil {
+		return nil, "", fmt.Errorf("configuration in %s: %w", dir, err)
+	}
+	root := filepath.VolumeName(path) + string(filepath.Separator)
+	return os.DirFS(root), cmp.Or(filepath.ToSlash(strings.TrimPrefix(path, root)), "."), nil
+}
