@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tfwitness/tfwitness/internal/audit"
@@ -13,38 +17,58 @@ func auditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "Compare Terraform with AWS, once",
 		Long: `Compare the state, and the configuration and plan if given, with what AWS holds.
+With no flags, audit the configuration in this directory and the backend that
+'terraform init' selected.
 
 Exit status: 0 clean, 1 could not run, 2 findings, 3 incomplete.`,
 		Example: `  tfwitness audit
-  tfwitness audit --state terraform.tfstate --dir . --plan plan.json --format json`,
-		Args: cobra.NoArgs,
+  tfwitness audit --state terraform.tfstate --dir . --plan plan.json --format json
+  tfwitness audit --state 's3://acme-state/*/terraform.tfstate' --unmanaged
+  tfwitness audit --config tfwitness.yaml --fail-on high`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("audit takes no arguments; put --state before each state, and quote a glob so that the shell leaves it alone")
+			}
+			return nil
+		},
 	}
 	inputs, format := addInputFlags(cmd), addFormatFlag(cmd, report.Formats()...)
 	unmanaged := cmd.Flags().Bool("unmanaged", false, "also look for what was attached to managed objects by hand")
+	failOn := cmd.Flags().String("fail-on", string(finding.Low), fmt.Sprintf("the lowest `severity` that gives exit status 2: one of %v", finding.Severities))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		threshold := finding.Severity(strings.ToLower(*failOn))
+		if threshold.Rank() == 0 {
+			return fmt.Errorf("--fail-on must be one of %v, not %q", finding.Severities, *failOn)
+		}
+		file, err := inputs.file()
+		if err != nil {
+			return err
+		}
 		var options audit.Options
-		if *unmanaged {
+		if *unmanaged || file.Unmanaged && !cmd.Flags().Changed("unmanaged") {
 			options.Sweeps = func(string, string) bool { return true }
 		}
-		result, err := inputs.run(cmd.Context(), options)
+		result, err := inputs.runFile(cmd.Context(), file, options)
 		if err != nil {
 			return err
 		}
 		if err := report.Write(cmd.OutOrStdout(), format.options(), result.Findings, result.Summary); err != nil {
 			return err
 		}
-		return outcome(result.Findings)
+		return outcome(result.Findings, threshold)
 	}
 	return cmd
 }
 
-func outcome(findings []finding.Finding) error {
+func outcome(findings []finding.Finding, threshold finding.Severity) error {
 	var status error
 	for _, f := range findings {
 		if f.Kind == finding.Unverified {
 			return exitIncomplete
 		}
-		status = exitFindings
+		if f.Severity.Rank() >= threshold.Rank() {
+			status = exitFindings
+		}
 	}
 	return status
 }

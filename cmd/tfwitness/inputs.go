@@ -5,84 +5,138 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/config"
 	"github.com/tfwitness/tfwitness/internal/audit"
-	"github.com/tfwitness/tfwitness/internal/terraform"
-	"github.com/tfwitness/tfwitness/internal/terraform/eval"
+	"github.com/tfwitness/tfwitness/internal/estate"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/report"
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 )
+
+// stackFlags describe stacks, as a configuration file does.
+var stackFlags = []string{"state", "dir", "plan", "var", "var-file", "workspace", "state-region"}
 
 // inputFlags say what to audit.
 type inputFlags struct {
-	state, dir, plan string
-	variables        []eval.Assignment
-	quotaShare       float64
+	flags      *pflag.FlagSet
+	configPath string
+	states     []string
+	// stack holds what the states share.
+	stack      config.Stack
+	quotaShare float64
 }
 
 func addInputFlags(cmd *cobra.Command) *inputFlags {
-	in, flags := &inputFlags{}, cmd.Flags()
-	flags.StringVar(&in.state, "state", "", "the state `file`")
-	flags.StringVar(&in.dir, "dir", "", "the root module's `directory` (default: this one, unless --state is given)")
-	flags.StringVar(&in.plan, "plan", "", "a `file` with the output of 'terraform show -json' for a plan")
+	flags := cmd.Flags()
+	in := &inputFlags{flags: flags}
+	flags.StringVar(&in.configPath, "config", "", "a YAML `file` of stacks, accounts and ignores")
+	flags.StringArrayVar(&in.states, "state", nil, "a state's `location`: a file, a glob, -, s3://, https:// or tfe://; may be repeated")
+	flags.StringVar(&in.stack.Workspace, "workspace", "", "the Terraform workspace's `name`")
+	flags.StringVar(&in.stack.StateRegion, "state-region", "", "the `region` of the state's S3 bucket")
+	flags.StringVar(&in.stack.Dir, "dir", "", "the root module's `directory` (default: this one, unless --state is given)")
+	flags.StringVar(&in.stack.Plan, "plan", "", "a `file` with the output of 'terraform show -json' for a plan")
+	// These two cannot fail, since the flag library would quote the value in its error.
 	flags.Func("var", "set a variable, as `NAME=VALUE`", func(assignment string) error {
-		name, value, ok := strings.Cut(assignment, "=")
-		if !ok {
-			name = ""
+		var v config.Variable
+		if name, value, ok := strings.Cut(assignment, "="); ok {
+			v = config.Variable{Name: name, Value: value}
 		}
-		in.variables = append(in.variables, eval.Assignment{Name: name, Value: value})
+		in.stack.Variables = append(in.stack.Variables, v)
 		return nil
 	})
 	flags.Func("var-file", "read variables from a `file`", func(file string) error {
-		in.variables = append(in.variables, eval.Assignment{File: file})
+		in.stack.Variables = append(in.stack.Variables, config.Variable{File: file})
 		return nil
 	})
 	flags.Float64Var(&in.quotaShare, "quota-share", 0.5, "the `part` of each AWS request quota to use; 0 turns pacing off")
 	return in
 }
 
-func (in *inputFlags) run(ctx context.Context, options audit.Options) (*audit.Result, error) {
+// file gives the configuration file, or one made of the flags.
+func (in *inputFlags) file() (*config.File, error) {
 	if !(in.quotaShare >= 0 && in.quotaShare <= 1) {
 		return nil, errors.New("--quota-share must be from 0 to 1")
 	}
-	if in.state == "" {
-		if in.dir == "" {
-			in.dir = "."
+	// An unset shell variable must not turn into an audit of something else.
+	for name, values := range map[string][]string{"config": {in.configPath}, "state": in.states, "dir": {in.stack.Dir}, "plan": {in.stack.Plan}} {
+		if in.flags.Changed(name) && slices.Contains(values, "") {
+			return nil, fmt.Errorf("--%s is empty", name)
 		}
-		in.state = filepath.Join(in.dir, "terraform.tfstate")
 	}
-	stack := audit.Stack{Name: in.state, PlanName: in.plan, State: func(context.Context) (*terraform.State, error) {
-		file, err := os.Open(in.state)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		state, err := terraform.ReadState(file)
-		if err != nil {
-			return nil, fmt.Errorf("state %s: %w", in.state, err)
-		}
-		return state, nil
-	}}
-	stack.Config = eval.Options{Variables: in.variables, Environ: os.Environ()}
-	if in.dir != "" {
-		absolute, err := filepath.Abs(in.dir)
-		if err != nil {
-			return nil, err
-		}
-		stack.Config.FS, stack.Config.Dir, stack.Config.Label = os.DirFS("/"), absolute[1:], in.dir
+	if in.configPath == "" {
+		return in.fileOfFlags()
 	}
-	if in.plan != "" {
-		stack.Plan = func() ([]byte, error) { return os.ReadFile(in.plan) }
+	if i := slices.IndexFunc(stackFlags, in.flags.Changed); i >= 0 {
+		return nil, fmt.Errorf("--%s cannot go with --config; set it on a stack in the file", stackFlags[i])
 	}
+	file, err := config.Load(in.configPath)
+	if err == nil && in.flags.Changed("quota-share") {
+		file.QuotaShare = in.quotaShare
+	}
+	return file, err
+}
+
+func (in *inputFlags) fileOfFlags() (*config.File, error) {
+	if slices.ContainsFunc(in.stack.Variables, func(v config.Variable) bool { return v.Name == "" && v.File == "" }) {
+		return nil, errors.New("--var takes NAME=VALUE, and --var-file takes a file")
+	}
+	file, stack := &config.File{QuotaShare: in.quotaShare}, in.stack
+	for _, stack.State = range in.states {
+		file.Stacks = append(file.Stacks, stack)
+	}
+	if len(file.Stacks) == 0 {
+		if stack.Dir == "" {
+			stack.Dir = "."
+		}
+		file.Stacks = []config.Stack{stack}
+	}
+	return file, nil
+}
+
+func (in *inputFlags) run(ctx context.Context, options audit.Options) (*estate.Result, error) {
+	file, err := in.file()
+	if err != nil {
+		return nil, err
+	}
+	return in.runFile(ctx, file, options)
+}
+
+func (in *inputFlags) runFile(ctx context.Context, file *config.File, options audit.Options) (*estate.Result, error) {
 	update, erase := progressBar()
-	defer erase()
 	options.Progress = update
-	result, err := audit.Run(ctx, collectors.New(collectors.Options{QuotaShare: in.quotaShare}), []audit.Stack{stack}, options)
-	if err == nil && len(result.Broken) > 0 {
-		return nil, errors.Join(result.Broken...)
+	result, err := estate.New(file, estate.Options{Stdin: os.Stdin, Environ: os.Environ()}).Audit(ctx, options)
+	erase()
+	if err != nil {
+		return nil, err
 	}
-	return result, err
+	// A lock passes, so it makes an audit incomplete rather than impossible.
+	if failure := errors.Join(result.Broken...); len(result.Broken) == len(result.Summary.Stacks) && !errors.Is(failure, backend.ErrLocked) {
+		return nil, namedFailures(file, result.Summary.Stacks, failure)
+	}
+	if len(in.stack.Variables) > 0 && result.Summary.Configuration == nil && len(result.Broken) == 0 {
+		warn("--var and --var-file have no effect without a configuration; add --dir")
+	}
+	return result, nil
+}
+
+// namedFailures adds the names of a configuration file's stacks, which their errors lack.
+func namedFailures(file *config.File, stacks []finding.StackSummary, failure error) error {
+	if file.Stacks[0].Name == "" {
+		return failure
+	}
+	var errs []error
+	for _, stack := range stacks {
+		errs = append(errs, fmt.Errorf("stack %s: %s", stack.Name, stack.Error))
+	}
+	return errors.Join(errs...)
+}
+
+func warn(text string) {
+	fmt.Fprintln(os.Stderr, "tfwitness: warning:", report.Printable(text))
 }
