@@ -108,6 +108,28 @@ func sampleFindings() []finding.Finding {
 	return findings
 }
 
+// life opens a finding, changes its live value and mends it, an hour apart.
+func life(f finding.Finding) []finding.Event {
+	var events []finding.Event
+	for i, status := range []finding.Status{finding.Opened, finding.Changed, finding.Resolved} {
+		at := fixedClock().Add(time.Duration(i) * time.Hour)
+		events = append(events, finding.Event{
+			Time: at, EventID: finding.Identify(f.ID, string(status)), Status: status, FirstSeen: fixedClock(), LastSeen: at, Finding: f,
+		})
+		f.Live, f.Documents = []byte("30"), nil
+	}
+	events[2].Resolution, events[2].LastSeen = finding.Mended, events[1].LastSeen
+	return events
+}
+
+func sampleOpen() []finding.Event {
+	var open []finding.Event
+	for _, f := range sampleFindings()[:9] {
+		open = append(open, life(f)[1])
+	}
+	return open
+}
+
 func denied(resources int) []finding.Finding {
 	findings := make([]finding.Finding, resources)
 	for i := range findings {

@@ -33,6 +33,10 @@ func escapeInvisible(text string, escape func(character string) string) string {
 	var escaped strings.Builder
 	copied := 0
 	for i := 0; i < len(text); {
+		if ' ' <= text[i] && text[i] <= '~' {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if invalid := r == utf8.RuneError && size == 1; invalid || !unicode.IsGraphic(r) {
 			escaped.WriteString(text[copied:i])

@@ -19,10 +19,14 @@ const (
 	Text Format = "text"
 	// JSON is one object per line: each finding, then the summary.
 	JSON Format = "json"
+	// ECS is the same lines in the Elastic Common Schema.
+	ECS Format = "ecs"
+	// OCSF is the same lines in the Open Cybersecurity Schema Framework.
+	OCSF Format = "ocsf"
 )
 
 // Formats lists every format, the default first.
-func Formats() []Format { return []Format{Text, JSON} }
+func Formats() []Format { return []Format{Text, JSON, ECS, OCSF} }
 
 // Options say how to write. The zero value gives plain text, 80 columns wide.
 type Options struct {
@@ -43,34 +47,47 @@ func (o Options) now() time.Time {
 	return o.Now().UTC()
 }
 
+func (o Options) isText() bool { return o.Format == Text || o.Format == "" }
+
 // Write reports one pass: its findings, worst first, and then its summary.
 func Write(w io.Writer, o Options, findings []finding.Finding, s finding.Summary) error {
 	findings = sorted(findings)
-	switch o.Format {
-	case Text, "":
+	if o.isText() {
 		p := newPage(w, o)
 		p.findings(findings, len(s.Stacks) > 1)
 		p.summary(s, o.Version)
 		return p.flush()
-	case JSON:
-		return writeEvents(newEventWriter(w, o), findings, s)
-	default:
-		return unknownFormat(o.Format)
 	}
+	for _, f := range findings {
+		if err := writeFinding(w, o, o.now(), findingLine{Finding: f}); err != nil {
+			return err
+		}
+	}
+	return WriteSummary(w, o, s)
 }
 
-// Explain shows one resource under every witness, as text or as one JSON object.
+// WriteEvent writes one line of a JSON format, in one Write. The same event and
+// options always give the same bytes.
+func WriteEvent(w io.Writer, o Options, e finding.Event) error {
+	return writeFinding(w, o, e.Time, findingLine{
+		EventID: e.EventID, Status: e.Status, Resolution: e.Resolution,
+		FirstSeen: timestamp(e.FirstSeen), LastSeen: timestamp(e.LastSeen), Finding: e.Finding,
+	})
+}
+
+// Explain shows one resource under every witness, as Text or as JSON.
 func Explain(w io.Writer, o Options, e finding.Explanation) error {
 	e.Findings = sorted(e.Findings)
-	switch o.Format {
-	case Text, "":
+	switch {
+	case o.isText():
 		p := newPage(w, o)
 		p.explanation(e)
 		return p.flush()
-	case JSON:
-		return newEventWriter(w, o).write("explanation", e)
+	case o.Format == JSON:
+		e.Rows = append([]finding.Row{}, e.Rows...)
+		return writeLine(w, origin{time: o.now()}, e, native[finding.Explanation]("explanation"), shortenExplanation)
 	default:
-		return unknownFormat(o.Format)
+		return fmt.Errorf("an explanation is %s or %s, not %q", Text, JSON, o.Format)
 	}
 }
 
@@ -80,6 +97,6 @@ func sorted(findings []finding.Finding) []finding.Finding {
 	return findings
 }
 
-func unknownFormat(format Format) error {
-	return fmt.Errorf("unknown format %q; the formats are %v", format, Formats())
+func notJSON(format Format) error {
+	return fmt.Errorf("the format %q is none of %v", format, Formats()[1:])
 }

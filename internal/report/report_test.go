@@ -41,21 +41,43 @@ func explained(t *testing.T, o Options, e finding.Explanation) string {
 	return out.String()
 }
 
+func listed(t *testing.T, list func(io.Writer, Options, []finding.Event) error, o Options, events []finding.Event) string {
+	t.Helper()
+	var out strings.Builder
+	if err := list(&out, o, events); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func daemonLines(t *testing.T, format Format) string {
+	t.Helper()
+	o, s := Options{Format: format, Version: "1.2.3"}, sampleSummary()
+	s.Tracking = &finding.Tracking{Open: 15, Resolved: 1}
+	return listed(t, ListHistory, o, life(sampleFindings()[1])) + written(t, o, nil, s)
+}
+
 func TestGolden(t *testing.T) {
 	clean := finding.Summary{
 		Complete: true, DurationMS: 84, Calls: 9, Resources: finding.Resources{Checked: 7},
 		Stacks: []finding.StackSummary{{Name: "terraform.tfstate", Witnesses: []string{"live", "state"}, Resources: 7}},
 	}
 	for name, got := range map[string]string{
-		"audit-80.txt":    written(t, Options{Version: "1.2.3"}, sampleFindings(), sampleSummary()),
-		"audit-120.txt":   written(t, Options{Width: 120}, sampleFindings(), sampleSummary()),
-		"audit.jsonl":     written(t, Options{Format: JSON}, sampleFindings(), sampleSummary()),
-		"audit-color.txt": written(t, Options{Color: true}, sampleFindings(), sampleSummary()),
-		"clean.txt":       written(t, Options{}, nil, clean),
-		"clean.jsonl":     written(t, Options{Format: JSON}, nil, clean),
-		"explain-80.txt":  explained(t, Options{}, sampleExplanation()),
-		"explain-120.txt": explained(t, Options{Width: 120}, sampleExplanation()),
-		"explain.json":    explained(t, Options{Format: JSON}, sampleExplanation()),
+		"audit-80.txt":      written(t, Options{Version: "1.2.3"}, sampleFindings(), sampleSummary()),
+		"audit-120.txt":     written(t, Options{Width: 120}, sampleFindings(), sampleSummary()),
+		"audit.jsonl":       written(t, Options{Format: JSON}, sampleFindings(), sampleSummary()),
+		"audit-color.txt":   written(t, Options{Color: true}, sampleFindings(), sampleSummary()),
+		"clean.txt":         written(t, Options{}, nil, clean),
+		"clean.jsonl":       written(t, Options{Format: JSON}, nil, clean),
+		"explain-80.txt":    explained(t, Options{}, sampleExplanation()),
+		"explain-120.txt":   explained(t, Options{Width: 120}, sampleExplanation()),
+		"open-80.txt":       listed(t, ListOpen, Options{}, sampleOpen()),
+		"open-120.txt":      listed(t, ListOpen, Options{Width: 120}, sampleOpen()),
+		"history.txt":       listed(t, ListHistory, Options{}, life(sampleFindings()[1])),
+		"daemon.jsonl":      daemonLines(t, JSON),
+		"daemon-ecs.jsonl":  daemonLines(t, ECS),
+		"daemon-ocsf.jsonl": daemonLines(t, OCSF),
+		"explain.json":      explained(t, Options{Format: JSON}, sampleExplanation()),
 	} {
 		path := filepath.Join("testdata", name)
 		if *update {
@@ -107,7 +129,11 @@ func TestForeignTextStaysText(t *testing.T) {
 	f.Documents.Live += "more"
 	for _, format := range Formats() {
 		o := Options{Format: format, Version: foreign}
-		out := written(t, o, []finding.Finding{f}, filled[finding.Summary](foreign)) + explained(t, o, filled[finding.Explanation](foreign))
+		out := written(t, o, []finding.Finding{f}, filled[finding.Summary](foreign)) +
+			listed(t, ListOpen, o, life(f)) + listed(t, ListHistory, o, life(f))
+		if format == Text || format == JSON {
+			out += explained(t, o, filled[finding.Explanation](foreign))
+		}
 		if !utf8.ValidString(out) || strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
 			t.Errorf("%s has invisible characters: %q", format, out)
 		}
@@ -145,7 +171,9 @@ func TestTextFitsAndColorAddsOnlyColor(t *testing.T) {
 		render := func(color bool) string {
 			o := Options{Width: width, Color: color}
 			return written(t, o, findings, sampleSummary()) + written(t, o, nil, filled[finding.Summary](long)) +
-				explained(t, o, sampleExplanation()) + explained(t, o, filled[finding.Explanation](long))
+				explained(t, o, sampleExplanation()) + explained(t, o, filled[finding.Explanation](long)) +
+				listed(t, ListOpen, o, sampleOpen()) + listed(t, ListOpen, o, life(findings[len(findings)-1])) +
+				listed(t, ListHistory, o, life(findings[len(findings)-1]))
 		}
 		text, colored := render(false), render(true)
 		if colored == text {
@@ -198,6 +226,11 @@ func TestErrorsAreReturned(t *testing.T) {
 		if err := Write(closed, Options{Format: format}, nil, finding.Summary{}); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("Write as %s: %v", format, err)
 		}
+		if err := ListOpen(closed, Options{Format: format}, life(sampleFindings()[0])); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("ListOpen as %s: %v", format, err)
+		}
+	}
+	for _, format := range []Format{Text, JSON} {
 		if err := Explain(closed, Options{Format: format}, sampleExplanation()); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("Explain as %s: %v", format, err)
 		}

@@ -23,6 +23,10 @@ type testimony struct {
 	value   value
 }
 
+func valuesOf(f finding.Finding) []testimony {
+	return []testimony{{"config", value(f.Config)}, {"state", value(f.State)}, {"live", value(f.Live)}}
+}
+
 // consulted drops the witnesses that have nothing to say.
 func consulted(all ...testimony) []testimony {
 	return slices.DeleteFunc(all, func(t testimony) bool { return len(t.value) == 0 })
@@ -40,6 +44,14 @@ func (v value) multiline() (string, bool) {
 func (v value) text() (text string, ok bool) {
 	ok = bytes.HasPrefix(v, []byte(`"`)) && json.Unmarshal(v, &text) == nil
 	return text, ok
+}
+
+// unquoted is the text of a string, and the JSON of anything else.
+func (v value) unquoted() string {
+	if text, ok := v.text(); ok {
+		return text
+	}
+	return string(v)
 }
 
 // inline spells the value on one line. Strings keep their quotes, which tell
@@ -88,7 +100,7 @@ func (v value) lines(width int) []string {
 
 // values shows a finding's witnesses side by side, or stacked if they do not fit.
 func (p *page) values(f finding.Finding, besideDiff bool) []string {
-	said := consulted(testimony{"config", value(f.Config)}, testimony{"state", value(f.State)}, testimony{"live", value(f.Live)})
+	said := consulted(valuesOf(f)...)
 	if lines, ok := p.sideBySide(said); ok {
 		return lines
 	}
