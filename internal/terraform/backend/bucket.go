@@ -114,11 +114,11 @@ func (b *bucket) call(ctx context.Context, request func(*s3.Client) error) error
 }
 
 // replyIn returns the reply that an error of the SDK's came from, or an empty one.
-func replyIn(err error) *http.Response {
+func replyIn(err error) http.Response {
 	if failed, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failed.Response != nil && failed.Response.Response != nil {
-		return failed.Response.Response
+		return *failed.Response.Response
 	}
-	return &http.Response{}
+	return http.Response{}
 }
 
 func statusOf(err error) int { return replyIn(err).StatusCode }

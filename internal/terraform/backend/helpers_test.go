@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -106,10 +107,13 @@ func wantError(t *testing.T, err error, cause string) {
 	}
 }
 
-func wantReadError(t *testing.T, source Source, cause string) error {
+// wantReadError expects ErrLocked exactly when the cause speaks of a lock.
+func wantReadError(t *testing.T, source Source, cause string) {
 	t.Helper()
 	_, err := source.Read(t.Context(), nil)
 	wantError(t, err, cause)
 	wantError(t, err, source.Name)
-	return err
+	if errors.Is(err, ErrLocked) != strings.Contains(cause, "lock") {
+		t.Errorf("wrong about ErrLocked: %v", err)
+	}
 }

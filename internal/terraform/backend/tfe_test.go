@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -90,10 +89,7 @@ func TestTFEFailures(t *testing.T) {
 		"acme/ftp":     "not an https URL",
 		"acme/locked":  "locked",
 	} {
-		err := wantReadError(t, findOne(t, base+workspace, vars{"TFE_TOKEN": secret}.options()), cause)
-		if errors.Is(err, ErrLocked) != (cause == "locked") {
-			t.Errorf("%s: wrong about the lock: %v", workspace, err)
-		}
+		wantReadError(t, findOne(t, base+workspace, vars{"TFE_TOKEN": secret}.options()), cause)
 	}
 	wantReadError(t, findOne(t, base+"acme/prod", vars{"TFE_TOKEN": "old" + secret}.options()), "401 Unauthorized; check the token")
 	wantReadError(t, findOne(t, base+"acme/prod", vars{}.options()), "set TF_TOKEN_127_0_0_1")
