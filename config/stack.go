@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	stackName = regexp.MustCompile(`^[^*\pC]{1,200}$`)
+	stackName = regexp.MustCompile(`^[^*\p{Cc}]{1,200}$`)
 	accountID = regexp.MustCompile(`^\d{12}$`)
 	roleARN   = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/\S+$`)
 	region    = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)

@@ -58,6 +58,7 @@ func TestBackendThatInitSelected(t *testing.T) {
 	objects := map[string]string{"states/shop": w.stateOf("empty"), "states/env:/prod/shop": string(w.read("terraform.tfstate"))}
 	w.upload(homeAccount+"/us-east-1", objects)
 	must(t, os.Remove(filepath.Join(w.dir, "terraform.tfstate")))
+	w.run("audit").wantRefusal(t, "terraform.tfstate", "run `terraform init`")
 	w.write(".terraform/terraform.tfstate", `{"version":3,"backend":{"type":"s3","config":{"bucket":"states","key":"shop","region":"us-east-1"}}}`)
 	w.audit("--workspace", "prod").want(t, 2, retentionDrift)
 	w.write(".terraform/environment", "prod")

@@ -3,6 +3,7 @@ package estate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -32,7 +33,7 @@ func (e *Estate) expand(ctx context.Context) (stacks []audit.Stack, refusal erro
 func (e *Estate) stack(l located) (audit.Stack, error) {
 	s := audit.Stack{
 		Name: l.name, Named: l.stack.Name != "", PlanName: l.stack.Plan,
-		State:  func(ctx context.Context) (*terraform.State, error) { return l.source.Read(ctx, e.cache) },
+		State:  func(ctx context.Context) (*terraform.State, error) { return e.read(ctx, l) },
 		Config: eval.Options{Label: l.stack.Dir, Environ: e.options.Environ, Workspace: l.source.Workspace},
 	}
 	switch {
@@ -53,6 +54,14 @@ func (e *Estate) stack(l located) (audit.Stack, error) {
 	var err error
 	s.Config.FS, s.Config.Dir, err = openDir(l.stack.Dir)
 	return s, err
+}
+
+func (e *Estate) read(ctx context.Context, l located) (*terraform.State, error) {
+	state, err := l.source.Read(ctx, e.cache)
+	if l.stack.State == "" && errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; run `terraform init` in the root module, or say where the state is", err)
+	}
+	return state, err
 }
 
 // openDir follows links first, so that ".." in the configuration means what it
