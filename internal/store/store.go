@@ -1,0 +1,222 @@
+// Package store keeps the daemon's findings and their history on disk.
+//
+// The database is open only for the length of a transaction, because bbolt
+// locks it and `tfwitness findings` must read it while the daemon runs.
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/tfwitness/tfwitness/internal/finding"
+)
+
+// maxHistory bounds the delivered events that are kept, whatever their age.
+const maxHistory = 200_000
+
+// Record is a finding that the daemon is tracking.
+type Record struct {
+	// Event is its latest, with LastSeen kept current. It has no Status while
+	// the finding is unconfirmed.
+	Event finding.Event `json:"event"`
+	Seal  string        `json:"seal,omitempty"`
+}
+
+// Memory is what the daemon carries from one pass to the next, by finding id.
+type Memory struct {
+	Records   map[string]Record
+	Baselines map[string]finding.Baseline
+}
+
+// Store is a data directory, held by one daemon. It is safe for concurrent use.
+type Store struct {
+	path   string
+	key    []byte
+	cursor *cursor
+
+	mu sync.Mutex
+	// saved is what the database holds, so that only changes are written.
+	saved  map[string][]byte
+	newest uint64
+}
+
+// Open takes hold of a data directory, which it creates if need be, and checks
+// all that is in it. It changes nothing in one that it refuses.
+func Open(dir string) (*Store, Memory, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, Memory{}, fmt.Errorf("data directory: %w", err)
+	}
+	held, err := holdCursor(dir)
+	if err != nil {
+		return nil, Memory{}, err
+	}
+	s := &Store{path: filepath.Join(dir, databaseFile), cursor: held}
+	memory, err := s.load(dir)
+	if err != nil {
+		return nil, Memory{}, errors.Join(err, s.Close())
+	}
+	return s, memory, nil
+}
+
+func (s *Store) load(dir string) (Memory, error) {
+	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) {
+		if err := create(s.path); err != nil {
+			return Memory{}, err
+		}
+	}
+	var memory Memory
+	var meta metadata
+	err := view(s.path, func(tx *bolt.Tx) (err error) {
+		if meta, err = decode[metadata](tx.Bucket(metaBucket).Get(metaKey)); err != nil {
+			return err
+		}
+		if memory.Records, err = readAll[Record](tx.Bucket(recordsBucket)); err != nil {
+			return err
+		}
+		if memory.Baselines, err = readAll[finding.Baseline](tx.Bucket(baselinesBucket)); err != nil {
+			return err
+		}
+		s.newest = tx.Bucket(eventsBucket).Sequence()
+		return verify(tx)
+	})
+	if err != nil {
+		return Memory{}, err
+	}
+	if s.key, err = loadKey(dir); err != nil {
+		return Memory{}, err
+	}
+	s.saved = entries(memory)
+	if meta.KeyID != keyID(s.key) {
+		memory.forgetSeals()
+	}
+	return memory, s.cursor.resume(meta.ID, meta.Delivered, s.newest)
+}
+
+// forgetSeals keeps a lost key from making every value look changed.
+func (m Memory) forgetSeals() {
+	for id, record := range m.Records {
+		record.Seal = ""
+		m.Records[id] = record
+	}
+	for id, baseline := range m.Baselines {
+		if baseline.Seal != "" {
+			delete(m.Baselines, id)
+		}
+	}
+}
+
+// Key is the secret that seals values. It is in a file of its own, so that a
+// copy of the database gives nothing to guess against.
+func (s *Store) Key() []byte { return s.key }
+
+// Close lets go of the directory.
+func (s *Store) Close() error { return s.cursor.close() }
+
+// entries spells memory as the database holds it, under bucket name and id.
+func entries(m Memory) map[string][]byte {
+	all := make(map[string][]byte, len(m.Records)+len(m.Baselines))
+	for id, record := range m.Records {
+		all[entryKey(recordsBucket, id)] = encode(record)
+	}
+	for id, baseline := range m.Baselines {
+		all[entryKey(baselinesBucket, id)] = encode(baseline)
+	}
+	return all
+}
+
+// Commit saves a pass, whole or not at all: what to remember, and the events to
+// deliver. It drops delivered events from before expiry, and gives the place of
+// the newest event.
+func (s *Store) Commit(memory Memory, events []finding.Event, expiry time.Time) (uint64, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	current, delivered, newest := entries(memory), s.cursor.position(), s.newest
+	err := update(s.path, func(tx *bolt.Tx) error {
+		if err := saveChanges(tx, s.saved, current); err != nil {
+			return err
+		}
+		history := tx.Bucket(eventsBucket)
+		history.FillPercent = 1 // Events are only appended.
+		for _, event := range events {
+			newest++
+			if err := history.Put(sequenceKey(newest), encode(event)); err != nil {
+				return err
+			}
+		}
+		meta := metadata{ID: s.cursor.storeID, KeyID: keyID(s.key), Delivered: delivered}
+		return errors.Join(history.SetSequence(newest), prune(history, delivered, expiry), tx.Bucket(metaBucket).Put(metaKey, encode(meta)))
+	})
+	if err == nil {
+		s.saved, s.newest = current, newest
+	}
+	return s.newest, err
+}
+
+func prune(history *bolt.Bucket, delivered uint64, expiry time.Time) error {
+	c := history.Cursor()
+	var expired [][]byte
+	for key, value := c.First(); key != nil && binary.BigEndian.Uint64(key) <= delivered; key, value = c.Next() {
+		event, err := decode[finding.Event](value)
+		if err != nil {
+			return err
+		}
+		if !event.Time.Before(expiry) && delivered-binary.BigEndian.Uint64(key) < maxHistory {
+			break
+		}
+		expired = append(expired, key)
+	}
+	for _, key := range expired {
+		if err := history.Delete(key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Queued is an event that awaits delivery, and its place in the history.
+type Queued struct {
+	Place uint64
+	Event finding.Event
+}
+
+// Undelivered gives the oldest events that await delivery, up to a place and a number.
+func (s *Store) Undelivered(upTo uint64, most int) ([]Queued, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	from := s.cursor.position() + 1
+	if from > upTo {
+		return nil, nil
+	}
+	var queued []Queued
+	err := view(s.path, func(tx *bolt.Tx) error {
+		c := tx.Bucket(eventsBucket).Cursor()
+		for key, value := c.Seek(sequenceKey(from)); key != nil && len(queued) < most; key, value = c.Next() {
+			place := binary.BigEndian.Uint64(key)
+			event, err := decode[finding.Event](value)
+			if err != nil || place > upTo {
+				return err
+			}
+			queued = append(queued, Queued{place, event})
+		}
+		return nil
+	})
+	return queued, err
+}
+
+// Delivered records that every event up to place has been written out.
+func (s *Store) Delivered(place uint64) error { return s.cursor.advance(place) }
+
+// Backlog gives the place of the newest event, and how many await delivery.
+func (s *Store) Backlog() (newest, waiting uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.newest, s.newest - s.cursor.position()
+}
