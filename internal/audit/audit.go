@@ -27,8 +27,13 @@ type Options struct {
 	Only string
 	// Progress, if set, is called a few times a second.
 	Progress func(collectors.Progress)
+	// Judged, if set, is called after each resource.
+	Judged func()
 	// SealKey, if set, keys the findings' seals.
 	SealKey []byte
+	// Baselines, if set, makes the pass one of a series: it reports what only
+	// time shows, adds to Baselines, and records what it could not see.
+	Baselines judge.Baselines
 }
 
 // Result is what one pass found.
@@ -39,6 +44,9 @@ type Result struct {
 	Broken []error
 	// Explanations holds one for each stack that has Options.Only.
 	Explanations []finding.Explanation
+
+	// sights has an entry for each stack, which is nil for a broken one.
+	sights map[string]*stackSight
 }
 
 // Run audits the stacks together, so that it sees what lies between them. It
@@ -56,17 +64,19 @@ func Run(ctx context.Context, collector *collectors.Collector, stacks []Stack, o
 	}
 	aws.Want(wanted...)
 
-	result := &Result{}
+	result := &Result{sights: map[string]*stackSight{}}
 	var rulings []*judge.Ruling
 	sweep := resource.NewSweep(aws.Get)
 	for _, s := range passes {
+		result.sights[s.court.Name] = nil
 		if s.err != nil {
 			result.Broken = append(result.Broken, s.err)
 			result.Findings = append(result.Findings, judge.Unread(s.court, s.err))
 			continue
 		}
 		rulings = append(rulings, s.examine(ctx, sweep)...)
-		result.Findings = append(result.Findings, s.unborn()...)
+		result.Findings = slices.Concat(result.Findings, s.unborn(), s.overTime)
+		result.sights[s.court.Name] = s.sight
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -93,6 +103,10 @@ func prepare(ctx context.Context, aws *collectors.Pass, stacks []Stack, options 
 		group.Go(func() error {
 			if s.witnesses, s.err = stack.load(ctx); s.err == nil {
 				s.court.Plan = s.plan
+				s.sight = &stackSight{
+					resources:  map[string]resourceSight{},
+					configured: s.config != nil, planned: stack.Plan != nil, sweeps: options.Sweeps != nil,
+				}
 				s.err = s.locate()
 			}
 			return nil

@@ -26,6 +26,9 @@ type stackPass struct {
 	tally   *tally
 
 	explanation *finding.Explanation
+	sight       *stackSight
+	// overTime holds the findings that rest on earlier passes.
+	overTime []finding.Finding
 }
 
 // examine judges the resources one at a time, so that only one's trees are in
@@ -47,6 +50,12 @@ func (s *stackPass) examine(ctx context.Context, sweep *resource.Sweep) []*judge
 			explanation := judge.Explain(hearing)
 			explanation.Witnesses = s.names()
 			s.explanation = &explanation
+		}
+		if s.options.Baselines != nil {
+			s.watch(t, hearing)
+		}
+		if s.options.Judged != nil {
+			s.options.Judged()
 		}
 		rulings = append(rulings, ruling)
 	}
@@ -121,6 +130,7 @@ func (s *stackPass) configured(t *target) *resource.Configured {
 	case eval.Configured:
 		return &resource.Configured{Resource: configured, Digest: s.config.FileDigest}
 	case eval.Undecided:
+		t.undecided = true
 		s.tally.undecided(configured.Reason)
 	}
 	return nil
@@ -136,6 +146,7 @@ func (s *stackPass) unborn() []finding.Finding {
 		_, standing := resource.Lookup(name)
 		return standing == resource.Audited
 	})
+	s.sight.undecided = len(undecided) > 0
 	for _, reason := range undecided {
 		s.tally.undecided(reason)
 	}

@@ -20,6 +20,8 @@ type target struct {
 	err error
 	// swept is set when its attachments are looked for.
 	swept bool
+	// undecided is set when the configuration cannot tell whether it has the resource.
+	undecided bool
 }
 
 var (
@@ -185,6 +187,9 @@ func (s *stackPass) want(t *target, attributes resource.Attributes) {
 		return
 	}
 	s.wanted = append(s.wanted, t.of.Reads(t.object, attributes)...)
+	if versions, published := t.of.VersionsRead(t.object, attributes); published && s.options.Baselines != nil {
+		s.wanted = append(s.wanted, versions)
+	}
 	if t.swept = s.options.Sweeps != nil && s.options.Sweeps(s.court.Name, t.instance.Address); t.swept {
 		s.wanted = append(s.wanted, t.of.AttachmentReads(t.object, attributes)...)
 	}

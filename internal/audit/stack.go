@@ -33,9 +33,7 @@ type witnesses struct {
 	config   *eval.Config
 	versions terraform.Versions
 	plan     *terraform.Plan
-	// planDropped is set when a plan was given but cannot speak for this state.
-	planDropped bool
-	warnings    []string
+	warnings []string
 }
 
 func (s Stack) load(ctx context.Context) (*witnesses, error) {
@@ -78,7 +76,6 @@ func (w *witnesses) loadPlan(s Stack, options *eval.Options) error {
 	// The variables say how the pipeline runs Terraform, even if the state has moved on.
 	options.PlanVariables = plan.Variables
 	if err := plan.StartsFrom(w.state); err != nil {
-		w.planDropped = true
 		w.warnings = append(w.warnings, fmt.Sprintf("plan %s is dropped: %v", s.PlanName, err))
 		return nil
 	}

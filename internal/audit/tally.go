@@ -58,8 +58,8 @@ func (t *tally) heard(w *resource.Witnesses) {
 	}
 }
 
-// evaluated counts one configured attribute, and reports whether it is known.
-func (t *tally) evaluated(w *resource.Witnesses, name string) bool {
+// evaluated counts one configured attribute.
+func (t *tally) evaluated(w *resource.Witnesses, name string) {
 	reason := judge.FirstUnknown(compare.Parse(w.Config.Values[name]))
 	if reason == "" {
 		reason = writtenUnknown(w.Wanted.At(compare.Keys(name)))
@@ -67,10 +67,9 @@ func (t *tally) evaluated(w *resource.Witnesses, name string) bool {
 	t.attributes++
 	if reason != "" {
 		t.gaps[reason]++
-		return false
+	} else {
+		t.known++
 	}
-	t.known++
-	return true
 }
 
 // writtenUnknown finds a value that was evaluated but cannot be compared.

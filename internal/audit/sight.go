@@ -1,0 +1,175 @@
+package audit
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/judge"
+	"github.com/tfwitness/tfwitness/internal/resource"
+)
+
+// stackSight records what a pass could see of one stack, so that a finding it
+// did not repeat can be told from one it could not have seen.
+type stackSight struct {
+	resources map[string]resourceSight
+	// Each says whether the stack is set up to use that witness or sweep.
+	configured, planned, sweeps bool
+	// undecided is set when some of the configuration's resources are unknown.
+	undecided bool
+}
+
+type resourceSight struct {
+	// unread holds the paths that AWS would not tell, and unknown those that the
+	// configuration could not; "" stands for all.
+	unread, unknown []string
+	planSpoke       bool
+	swept           bool
+}
+
+// watch compares a resource with its earlier self, and records what could be seen of it.
+func (s *stackPass) watch(t *target, h judge.Hearing) {
+	sight := sightOf(h, t)
+	if h.Err == nil {
+		s.overTime = append(s.overTime, s.options.Baselines.Novelties(h)...)
+		if ref, published := t.of.VersionsRead(t.object, h.State); published {
+			versions, err := resource.ReadVersions(s.aws.Get, ref)
+			if err != nil {
+				sight.unread = append(sight.unread, judge.VersionPath)
+			}
+			s.overTime = append(s.overTime, s.options.Baselines.Churn(h, versions, err)...)
+		}
+	}
+	s.sight.resources[t.instance.Address] = sight
+}
+
+func sightOf(h judge.Hearing, t *target) resourceSight {
+	sight := resourceSight{planSpoke: h.PlanSpeaks(), swept: t.swept}
+	if h.Err != nil && !errors.Is(h.Err, resource.ErrMissing) {
+		sight.unread = []string{""}
+		return sight
+	}
+	sight.unread = pathsWhere(h.Live, nil, func(n compare.Node) bool {
+		_, unreadable := n.Unreadable()
+		return unreadable
+	})
+	for _, a := range h.Attached {
+		if a.Err != nil {
+			sight.unread = append(sight.unread, a.Path.String())
+		}
+	}
+	if t.undecided {
+		sight.unknown = []string{""}
+	} else if h.Config != nil {
+		sight.unknown = unknownPaths(h.Witnesses)
+	}
+	return sight
+}
+
+func unknownPaths(w *resource.Witnesses) []string {
+	paths := pathsWhere(w.Wanted, nil, func(n compare.Node) bool {
+		_, unknown := n.Unknown()
+		return unknown && n.Written()
+	})
+	for segment := range w.Wanted.Children() {
+		if path := (compare.Path{segment}); slices.ContainsFunc(w.Traits(path).Via, func(input string) bool {
+			return resource.Attributes(w.Config.Values).Unknown(input)
+		}) {
+			paths = append(paths, path.String())
+		}
+	}
+	return paths
+}
+
+func pathsWhere(n compare.Node, path compare.Path, holds func(compare.Node) bool) []string {
+	if holds(n) {
+		return []string{path.String()}
+	}
+	var paths []string
+	for segment, child := range n.Children() {
+		if !child.Known() {
+			paths = append(paths, pathsWhere(child, append(slices.Clip(path), segment), holds)...)
+		}
+	}
+	return paths
+}
+
+// touches reports whether path is at, above or below one of paths.
+func touches(paths []string, path string) bool {
+	below := func(inner, outer string) bool {
+		rest, found := strings.CutPrefix(inner, outer)
+		return found && (outer == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+	}
+	return slices.ContainsFunc(paths, func(other string) bool { return below(path, other) || below(other, path) })
+}
+
+// HasStack reports whether the pass tried a stack, and whether it could read it.
+func (r *Result) HasStack(name string) (tried, read bool) {
+	sight, tried := r.sights[name]
+	return tried, sight != nil
+}
+
+// HasResource reports whether the pass read a state that has the address.
+func (r *Result) HasResource(stack, address string) bool {
+	if r.sights[stack] == nil {
+		return false
+	}
+	_, has := r.sights[stack].resources[address]
+	return has
+}
+
+// Ended says why an earlier finding is not in this pass. It is "" unless the
+// pass saw enough to tell. It needs Options.Baselines.
+func (r *Result) Ended(f finding.Finding) finding.Resolution {
+	stack := r.sights[f.Stack]
+	if stack == nil || slices.ContainsFunc(f.RelatedStacks, r.unread) {
+		return ""
+	}
+	sight, inState := stack.resources[f.Address]
+	unborn := f.Kind == finding.Unapplied && f.Path == ""
+	switch {
+	case unborn && !stack.configured:
+		return finding.NoLongerChecked
+	case unborn && !inState && stack.undecided:
+		return ""
+	case unborn, f.Address == "":
+		return finding.Mended
+	case !inState:
+		return finding.ResourceRemoved
+	case touches(sight.unread, f.Path) && (f.Path != "" || slices.Contains(sight.unread, "")):
+		return ""
+	}
+	return stack.ended(f, sight, len(r.Broken) == 0)
+}
+
+func (r *Result) unread(stack string) bool {
+	_, read := r.HasStack(stack)
+	return !read && len(r.Broken) > 0
+}
+
+func (s *stackSight) ended(f finding.Finding, sight resourceSight, allStatesRead bool) finding.Resolution {
+	var available, saw bool
+	switch {
+	case f.Kind == finding.Unmanaged:
+		available, saw = s.sweeps, sight.swept && allStatesRead
+	case f.Kind == finding.Unverified:
+		// It may have come from a sweep, which does not visit every resource in every pass.
+		available, saw = true, sight.swept || !s.sweeps
+	case f.Kind == finding.Phantom && f.Path != judge.VersionPath:
+		foreseeable := f.Defect != nil && s.configured && !touches(sight.unknown, f.Path)
+		available, saw = s.planned || f.Defect != nil && s.configured, len(sight.unread) == 0 && (sight.planSpoke || foreseeable)
+	case f.Kind == finding.Unapplied, f.Kind == finding.Undeclared && f.Config != nil:
+		available, saw = s.configured, !touches(sight.unknown, f.Path)
+	default:
+		return finding.Mended
+	}
+	switch {
+	case !available:
+		return finding.NoLongerChecked
+	case saw:
+		return finding.Mended
+	}
+	return ""
+}
