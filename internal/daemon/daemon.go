@@ -1,0 +1,168 @@
+// Package daemon runs the audit on a schedule, and says each thing once.
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfwitness/tfwitness/config"
+	"github.com/tfwitness/tfwitness/internal/estate"
+	"github.com/tfwitness/tfwitness/internal/report"
+	"github.com/tfwitness/tfwitness/internal/store"
+)
+
+// stopGrace bounds the wait for work that cannot be interrupted, such as a
+// blocked write. The store is safe to leave at any moment.
+const stopGrace = 2 * time.Second
+
+// Options connect the daemon to its process.
+type Options struct {
+	ConfigPath string
+	Stdout     io.Writer
+	Log        *zap.Logger
+	Version    string
+	// Reload makes the daemon read its configuration and open its output again.
+	Reload <-chan os.Signal
+}
+
+type daemon struct {
+	options Options
+	log     *zap.Logger
+	store   *store.Store
+	sink    *sink
+	courier *courier
+	metrics *metrics
+
+	setup  atomic.Pointer[setup]
+	wake   chan struct{}
+	pulse  pulse
+	passed atomic.Bool
+
+	// Only the goroutine that runs passes touches these.
+	memory store.Memory
+	passes int
+}
+
+// Run works until ctx ends, and then returns nil.
+func Run(ctx context.Context, options Options) error {
+	file, err := config.Load(options.ConfigPath)
+	if err != nil {
+		return err
+	}
+	d := &daemon{options: options, log: options.Log, wake: make(chan struct{}, 1), sink: &sink{stdout: options.Stdout, path: file.Output}}
+	if d.store, d.memory, err = store.Open(file.DataDir); err != nil {
+		return err
+	}
+	defer d.store.Close()
+	if err := d.sink.ready(); err != nil {
+		return fmt.Errorf("output: %w", err)
+	}
+	d.metrics = newMetrics(d.store.Backlog)
+	d.metrics.countOpen(d.memory.Records)
+	d.adopt(file)
+	d.courier = &courier{
+		store: d.store, sink: d.sink, log: d.log, failed: d.metrics.failures.Inc, parcels: make(chan parcel, parcelsHeld),
+		options: func() report.Options {
+			return report.Options{Format: report.Format(d.setup.Load().Format), Version: options.Version}
+		},
+	}
+	stopListening, err := d.listen(file.Listen)
+	if err != nil {
+		return err
+	}
+	defer stopListening()
+
+	d.notify(systemd.SdNotifyReady)
+	d.log.Info("started", zap.String("version", options.Version), zap.Int("stacks", len(file.Stacks)), zap.Duration("interval", file.Interval))
+	return d.work(ctx)
+}
+
+func (d *daemon) work(parent context.Context) error {
+	// What an earlier process left undelivered goes out first.
+	newest, _ := d.store.Backlog()
+	d.courier.dispatch(parcel{upTo: newest})
+
+	group, ctx := errgroup.WithContext(parent)
+	group.Go(func() error { return d.courier.run(ctx) })
+	group.Go(func() error {
+		return schedule(ctx, func() time.Duration { return d.setup.Load().Interval }, d.wake, d.pass)
+	})
+	if timeout, err := systemd.SdWatchdogEnabled(false); err == nil && timeout >= time.Millisecond {
+		go feedWatchdog(ctx, timeout, &d.pulse, func() { d.notify(systemd.SdNotifyWatchdog) })
+	}
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-d.options.Reload:
+			d.reload()
+		}
+	}
+
+	d.notify(systemd.SdNotifyStopping)
+	stopped := make(chan error, 1)
+	go func() { stopped <- group.Wait() }()
+	select {
+	case <-stopped:
+	case <-time.After(stopGrace):
+	}
+	if parent.Err() != nil {
+		d.log.Info("stopped")
+		return nil
+	}
+	return context.Cause(ctx)
+}
+
+func (d *daemon) adopt(file *config.File) {
+	current := &setup{File: file, estate: estate.New(file, estate.Options{Environ: os.Environ()})}
+	d.metrics.configure(d.setup.Swap(current), current)
+}
+
+// reload leaves the old configuration running unless the new one is sound.
+func (d *daemon) reload() {
+	d.notify(systemd.SdNotifyReloading + "\n" + systemd.SdNotifyMonotonicUsec())
+	defer d.notify(systemd.SdNotifyReady)
+	running := d.setup.Load().File
+	file, err := config.Load(d.options.ConfigPath)
+	if err == nil && file.Output != "" && file.Output != running.Output {
+		var probe *os.File
+		if probe, err = openOutput(file.Output); err == nil {
+			probe.Close()
+		}
+	}
+	if err != nil {
+		d.sink.reopen(running.Output)
+		d.metrics.reload.Set(0)
+		d.log.Error("reload refused; the old configuration stays", zap.Error(err))
+		return
+	}
+	if file.DataDir != running.DataDir || file.Listen != running.Listen {
+		d.log.Warn("data_dir and listen change only on a restart")
+		file.DataDir, file.Listen = running.DataDir, running.Listen
+	}
+	d.sink.reopen(file.Output)
+	d.metrics.reload.Set(1)
+	d.adopt(file)
+	d.log.Info("reloaded", zap.Int("stacks", len(file.Stacks)))
+	// Rotating the output sends the same signal, and calls for no pass.
+	if !reflect.DeepEqual(file, running) {
+		select {
+		case d.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (d *daemon) notify(state string) {
+	if _, err := systemd.SdNotify(false, state); err != nil {
+		d.log.Warn("cannot notify systemd", zap.Error(err))
+	}
+}

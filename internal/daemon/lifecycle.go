@@ -1,0 +1,108 @@
+package daemon
+
+import (
+	"crypto/rand"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/store"
+)
+
+// sighting is what one pass saw.
+type sighting struct {
+	time              time.Time
+	findings, ignored []finding.Finding
+	// ended says why an earlier finding is in neither list, or "" if the pass
+	// could not have seen it.
+	ended func(finding.Finding) finding.Resolution
+}
+
+// advance moves the records on by one pass, and gives the events that this makes.
+func advance(records map[string]store.Record, seen sighting) []finding.Event {
+	var events []finding.Event
+	announce := func(record *store.Record, status finding.Status) {
+		record.Event.Status, record.Event.Time, record.Event.EventID = status, seen.time, rand.Text()
+		events = append(events, record.Event)
+	}
+
+	present := map[string]bool{}
+	for _, f := range gatherOutages(seen.findings, records) {
+		present[f.ID] = true
+		record, tracked := records[f.ID]
+		was := record
+		if tracked && lostOnlyItsPlan(was, f) {
+			old := was.Event.Finding
+			f.Verdict, f.Severity, f.Why, f.Advice, f.Defect = old.Verdict, old.Severity, old.Why, old.Advice, old.Defect
+		}
+		record.Seal, record.Event.Finding, record.Event.LastSeen = f.Seal, f, seen.time
+		record.Event.Documents = nil
+		switch {
+		case !tracked:
+			// The next pass reads the state and the object again: this may be an apply in progress.
+			record.Event.FirstSeen = seen.time
+		case was.Event.Status == "":
+			announce(&record, finding.Opened)
+		case hasChanged(was, f):
+			announce(&record, finding.Changed)
+		}
+		records[f.ID] = record
+	}
+
+	ignored := map[string]bool{}
+	for _, f := range seen.ignored {
+		ignored[f.ID], ignored[outageID(f)] = true, ignored[outageID(f)] || f.Kind == finding.Unverified
+	}
+	for _, id := range slices.Sorted(maps.Keys(records)) {
+		if present[id] {
+			continue
+		}
+		record := records[id]
+		if record.Event.Resolution = finding.Ignored; !ignored[id] {
+			record.Event.Resolution = seen.ended(record.Event.Finding)
+		}
+		if record.Event.Resolution == "" {
+			continue
+		}
+		if record.Event.Status != "" {
+			announce(&record, finding.Resolved)
+		}
+		delete(records, id)
+	}
+	return events
+}
+
+func sameValues(was store.Record, f finding.Finding) bool {
+	return was.Seal == "" || was.Seal == f.Seal
+}
+
+// lostOnlyItsPlan holds when a plan has gone stale, which takes nothing back.
+func lostOnlyItsPlan(was store.Record, f finding.Finding) bool {
+	old := was.Event.Finding
+	// Drift is low only where the configuration accepts it, which needs no plan.
+	acceptanceMoved := f.Kind == finding.Drift && (old.Severity == finding.Low) != (f.Severity == finding.Low)
+	return f.Verdict == finding.Unknown && old.Verdict != finding.Unknown && sameValues(was, f) && !acceptanceMoved
+}
+
+func hasChanged(was store.Record, f finding.Finding) bool {
+	old := was.Event.Finding
+	return !sameValues(was, f) || old.Verdict != f.Verdict || old.Severity != f.Severity || old.CausedBy != f.CausedBy ||
+		!slices.Equal(old.Related, f.Related)
+}
+
+func track(records map[string]store.Record, events []finding.Event) *finding.Tracking {
+	t := &finding.Tracking{}
+	for _, record := range records {
+		if record.Event.Status == "" {
+			t.Unconfirmed++
+		} else {
+			t.Open++
+		}
+	}
+	counts := map[finding.Status]*int{finding.Opened: &t.Opened, finding.Changed: &t.Changed, finding.Resolved: &t.Resolved}
+	for _, event := range events {
+		*counts[event.Status]++
+	}
+	return t
+}

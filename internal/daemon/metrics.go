@@ -1,0 +1,115 @@
+package daemon
+
+import (
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/tfwitness/tfwitness/internal/estate"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/store"
+)
+
+// metrics has bounded labels: the fixed words of a finding, and the names of the
+// configured stacks. Nothing from AWS or a state becomes one.
+type metrics struct {
+	registry                             *prometheus.Registry
+	open, lastComplete                   *prometheus.GaugeVec
+	lastPass, duration, interval, reload prometheus.Gauge
+	passes, calls, throttles, failures   prometheus.Counter
+}
+
+func newMetrics(backlog func() (newest, waiting uint64)) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(registry)
+	about := func(name, help string) prometheus.GaugeOpts {
+		return prometheus.GaugeOpts{Namespace: "tfwitness", Name: name, Help: help}
+	}
+	counter := func(name, help string) prometheus.Counter {
+		return factory.NewCounter(prometheus.CounterOpts(about(name, help)))
+	}
+	factory.NewGaugeFunc(about("undelivered_events", "Events that wait in the store for the output to take them."), func() float64 {
+		_, waiting := backlog()
+		return float64(waiting)
+	})
+	m := &metrics{
+		registry: registry,
+		open:     factory.NewGaugeVec(about("open_findings", "Findings that are open."), []string{"kind", "verdict", "severity"}),
+		lastComplete: factory.NewGaugeVec(about("last_complete_pass_timestamp_seconds",
+			"When a pass last verified all of a stack; 0 if none has since the start."), []string{"stack"}),
+		lastPass:  factory.NewGauge(about("last_pass_timestamp_seconds", "When the last pass ended.")),
+		duration:  factory.NewGauge(about("pass_duration_seconds", "How long the last pass took.")),
+		interval:  factory.NewGauge(about("interval_seconds", "The configured time between passes.")),
+		reload:    factory.NewGauge(about("config_reload_ok", "0 if the last reload was refused, else 1.")),
+		passes:    counter("passes_total", "Passes that have ended."),
+		calls:     counter("aws_calls_total", "Requests to AWS, retries included."),
+		throttles: counter("aws_throttles_total", "Requests that AWS throttled."),
+		failures:  counter("output_failures_total", "Writes that the output refused."),
+	}
+	m.reload.Set(1)
+	return m
+}
+
+// configure gives each configured stack a series, and takes away those of former ones.
+func (m *metrics) configure(former, current *setup) {
+	m.interval.Set(current.Interval.Seconds())
+	names := map[string]bool{}
+	for _, stack := range current.Stacks {
+		names[stack.Name] = true
+		m.lastComplete.WithLabelValues(label(stack.Name))
+	}
+	if former == nil {
+		return
+	}
+	for _, stack := range former.Stacks {
+		if !names[stack.Name] {
+			m.lastComplete.DeleteLabelValues(label(stack.Name))
+		}
+	}
+}
+
+// label keeps a name from YAML's !!binary from making the client library panic.
+func label(name string) string { return strings.ToValidUTF8(name, "?") }
+
+// countOpen sets every series in place, so that a scrape never sees them half gone.
+func (m *metrics) countOpen(records map[string]store.Record) {
+	counts := map[[3]string]int{}
+	for _, record := range records {
+		if f := record.Event; f.Status != "" {
+			counts[[3]string{string(f.Kind), string(f.Verdict), string(f.Severity)}]++
+		}
+	}
+	for _, kind := range finding.Kinds {
+		for _, verdict := range finding.Verdicts {
+			for _, severity := range finding.Severities {
+				labels := [3]string{string(kind), string(verdict), string(severity)}
+				m.open.WithLabelValues(labels[:]...).Set(float64(counts[labels]))
+			}
+		}
+	}
+}
+
+func (m *metrics) observe(current *setup, result *estate.Result, records map[string]store.Record, now time.Time) {
+	m.countOpen(records)
+	m.passes.Inc()
+	m.lastPass.Set(float64(now.Unix()))
+	m.duration.Set(float64(result.Summary.DurationMS) / 1000)
+	m.calls.Add(float64(result.Summary.Calls))
+	m.throttles.Add(float64(result.Summary.Throttled))
+	incomplete := map[string]bool{}
+	for _, f := range result.Findings {
+		if f.Kind == finding.Unverified {
+			owner, _ := current.estate.Owner(f.Stack)
+			incomplete[owner] = true
+		}
+	}
+	for _, stack := range current.Stacks {
+		if !incomplete[stack.Name] {
+			m.lastComplete.WithLabelValues(label(stack.Name)).Set(float64(now.Unix()))
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package daemon
+
+import (
+	"context"
+	"hash/fnv"
+	"maps"
+	"time"
+
+	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/config"
+	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/estate"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/store"
+)
+
+// setup is one reading of the configuration file.
+type setup struct {
+	*config.File
+	estate *estate.Estate
+}
+
+// pass audits once, saves what that changed, and hands the events over for delivery.
+func (d *daemon) pass(ctx context.Context) error {
+	current := d.setup.Load()
+	d.pulse.beat()
+	defer d.pulse.rest()
+	var last collectors.Progress
+	result, err := current.estate.Audit(ctx, audit.Options{
+		SealKey: d.store.Key(), Baselines: d.memory.Baselines, Sweeps: d.sweeps(current),
+		Progress: func(p collectors.Progress) {
+			if p != last {
+				last = p
+				d.pulse.beat()
+			}
+		},
+		Judged: d.pulse.beat,
+	})
+	if err != nil {
+		return err
+	}
+	d.passes++
+
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	events := advance(d.memory.Records, sighting{
+		time: now, findings: result.Findings, ignored: result.Ignored,
+		ended: func(f finding.Finding) finding.Resolution { return current.ended(result.Result, f) },
+	})
+	maps.DeleteFunc(d.memory.Baselines, func(_ string, b finding.Baseline) bool {
+		_, read := result.HasStack(b.Stack)
+		return current.dropped(result.Result, b.Stack) || read && !result.HasResource(b.Stack, b.Address)
+	})
+	newest, err := d.store.Commit(d.memory, events, now.Add(-current.Retention))
+	if err != nil {
+		return err
+	}
+	result.Summary.Tracking = track(d.memory.Records, events)
+	d.metrics.observe(current, result, d.memory.Records, now)
+	d.passed.Store(true)
+	d.courier.dispatch(parcel{upTo: newest, summary: &result.Summary})
+	return nil
+}
+
+func (s *setup) ended(result *audit.Result, f finding.Finding) finding.Resolution {
+	if !s.dropped(result, f.Stack) {
+		return result.Ended(f)
+	}
+	if owner, configured := s.estate.Owner(f.Stack); configured && owner == f.Stack && f.Address == "" {
+		// It was a pattern that could not be listed, and now stands for its matches.
+		return finding.Mended
+	}
+	return finding.StackRemoved
+}
+
+// dropped reports whether a stack is known to be audited no more. While a
+// pattern cannot be listed, or lists nothing, its matches may still be there.
+func (s *setup) dropped(result *audit.Result, stack string) bool {
+	if tried, _ := result.HasStack(stack); tried {
+		return false
+	}
+	owner, configured := s.estate.Owner(stack)
+	unlisted, _ := result.HasStack(owner)
+	return !configured || !unlisted
+}
+
+// sweeps spreads the search for unmanaged attachments over passes. A resource
+// with such a finding is visited in every pass, to confirm or resolve it.
+func (d *daemon) sweeps(current *setup) func(stack, address string) bool {
+	if !current.Unmanaged {
+		return nil
+	}
+	return sweepTurn(d.memory.Records, d.passes, current.UnmanagedPasses)
+}
+
+func sweepTurn(records map[string]store.Record, pass, passes int) func(stack, address string) bool {
+	watched := map[[2]string]bool{}
+	for _, record := range records {
+		if f := record.Event.Finding; f.Kind == finding.Unmanaged || f.Kind == finding.Unverified {
+			watched[[2]string{f.Stack, f.Address}] = true
+		}
+	}
+	return func(stack, address string) bool {
+		// An outage has no address, and may be that of the sweep's own calls.
+		if watched[[2]string{stack, address}] || watched[[2]string{stack, ""}] {
+			return true
+		}
+		hash := fnv.New32a()
+		hash.Write([]byte(stack + " " + address))
+		return int(hash.Sum32()>>1)%passes == pass%passes
+	}
+}

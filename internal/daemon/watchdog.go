@@ -1,0 +1,39 @@
+package daemon
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+// pulse tells a daemon that works or waits from one that is stuck.
+type pulse struct {
+	// last is when the running pass last got further, and nil between passes.
+	last atomic.Pointer[time.Time]
+}
+
+func (p *pulse) beat() { p.last.Store(new(time.Now())) }
+
+func (p *pulse) rest() { p.last.Store(nil) }
+
+func (p *pulse) stalledFor(limit time.Duration) bool {
+	last := p.last.Load()
+	return last != nil && time.Since(*last) > limit
+}
+
+// feedWatchdog pings only while the daemon gets somewhere, so that systemd
+// restarts one that does not.
+func feedWatchdog(ctx context.Context, timeout time.Duration, p *pulse, ping func()) {
+	ticker := time.NewTicker(timeout / 3)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if !p.stalledFor(timeout) {
+				ping()
+			}
+		}
+	}
+}
