@@ -13,7 +13,7 @@ import (
 
 func configCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "config",
+		Use: "config", Example: "  tfwitness config check --config tfwitness.yaml",
 		Short: "Work with the configuration file",
 		// A mistyped subcommand must not pass for a check that succeeded.
 		RunE: func(*cobra.Command, []string) error { return errors.New("use 'tfwitness config check FILE'") },

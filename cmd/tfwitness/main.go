@@ -69,6 +69,7 @@ fabricates. It never writes to AWS, and never runs Terraform.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(auditCommand(), explainCommand(), daemonCommand(), findingsCommand(), configCommand(), demoCommand(), defectsCommand(), versionCommand())
+	root.AddCommand(auditCommand(), explainCommand(), daemonCommand(), findingsCommand(), configCommand(),
+		doctorCommand(), iamPolicyCommand(), demoCommand(), defectsCommand(), versionCommand())
 	return root
 }

@@ -178,20 +178,26 @@ func (r *Result) summarize(passes []*stackPass, progress collectors.Progress, to
 	summary.Count(r.Findings)
 	total, configured := newTally(), false
 	for _, s := range passes {
-		if s.err != nil {
-			summary.Stacks = append(summary.Stacks, finding.StackSummary{Name: s.court.Name, Witnesses: []string{}, Error: s.err.Error()})
-			continue
+		stack := s.summary()
+		if s.err == nil {
+			total.add(s.tally)
+			configured = configured || s.config != nil
 		}
-		total.add(s.tally)
-		stack := finding.StackSummary{Name: s.court.Name, Witnesses: s.names(), Resources: len(s.targets), Warnings: s.warnings}
-		if s.config != nil {
-			configured = true
-			stack.Warnings = append(stack.Warnings, s.config.Warnings()...)
-		}
-		if s.options.Sweeps != nil && len(r.Broken) > 0 {
+		if s.err == nil && s.options.Sweeps != nil && len(r.Broken) > 0 {
 			stack.Warnings = append(stack.Warnings, "nothing is called unmanaged while a state that might own it is unread")
 		}
 		summary.Stacks = append(summary.Stacks, stack)
 	}
 	total.summarize(summary, configured)
+}
+
+func (s *stackPass) summary() finding.StackSummary {
+	if s.err != nil {
+		return finding.StackSummary{Name: s.court.Name, Witnesses: []string{}, Error: s.err.Error()}
+	}
+	stack := finding.StackSummary{Name: s.court.Name, Witnesses: s.names(), Resources: len(s.targets), Warnings: s.warnings}
+	if s.config != nil {
+		stack.Warnings = slices.Concat(stack.Warnings, s.config.Warnings())
+	}
+	return stack
 }

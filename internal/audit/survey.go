@@ -1,0 +1,80 @@
+package audit
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/resource"
+)
+
+// surveySample is how many objects of one kind a survey reads in each place and stack.
+const surveySample = 3
+
+// Survey says whether a pass would get what it needs. It judges nothing.
+type Survey struct {
+	Stacks []finding.StackSummary
+	// Accounts holds each account that a state names, and why it cannot be reached.
+	Accounts map[string]error
+	Reads    map[collectors.Ref]collectors.Reply
+	// Withheld holds what AWS left out of a reply that it did give.
+	Withheld []Withheld
+}
+
+// Withheld is one attribute of one resource that cannot be verified.
+type Withheld struct{ Stack, Address, Attribute, Reason string }
+
+// Inspect reads every stack's files, and a sample of each kind of object that they need.
+func Inspect(ctx context.Context, collector *collectors.Collector, stacks []Stack, options Options) (*Survey, error) {
+	aws := collector.Begin(ctx)
+	defer aws.Close()
+	survey := &Survey{Accounts: map[string]error{}, Reads: map[collectors.Ref]collectors.Reply{}}
+	for _, s := range prepare(ctx, aws, stacks, &options) {
+		survey.Stacks = append(survey.Stacks, s.summary())
+		if s.err != nil {
+			continue
+		}
+		sampled := map[collectors.Ref]int{}
+		for _, ref := range s.wanted {
+			sort := collectors.Ref{Place: ref.Place, Kind: ref.Kind}
+			if sampled[sort]++; sampled[sort] <= surveySample {
+				survey.Reads[ref] = aws.Get(ref)
+			}
+		}
+		for _, t := range s.targets {
+			survey.visit(s, t)
+		}
+	}
+	return survey, ctx.Err()
+}
+
+func (v *Survey) visit(s *stackPass, t *target) {
+	if errors.Is(t.err, errNoName) || errors.Is(t.err, errNoHome) {
+		v.Withheld = append(v.Withheld, Withheld{s.court.Name, t.instance.Address, "", t.err.Error()})
+		return
+	}
+	if v.Accounts[t.object.Account] == nil {
+		v.Accounts[t.object.Account] = t.err
+	}
+	if v.Reads[t.object.Ref].Status != collectors.Found {
+		return
+	}
+	attributes, err := t.instance.Attributes()
+	if err != nil {
+		return
+	}
+	// Failed reads are in Reads already, so only the errors inside this reply show.
+	w, _ := t.of.Hear(resource.Testimony{Object: t.object, State: attributes}, func(ref collectors.Ref) collectors.Reply {
+		if ref == t.object.Ref {
+			return v.Reads[ref]
+		}
+		return collectors.Reply{Status: collectors.Found, Body: []byte("{}")}
+	})
+	for segment, node := range w.Live.Children() {
+		if reason, unreadable := node.Unreadable(); unreadable {
+			v.Withheld = append(v.Withheld, Withheld{s.court.Name, t.instance.Address, compare.Path{segment}.String(), reason})
+		}
+	}
+}

@@ -1,0 +1,117 @@
+// Package doctor says whether a configuration can be audited, and how to mend it if not.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/config"
+	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/estate"
+	"github.com/tfwitness/tfwitness/internal/judge"
+)
+
+// Check is one thing that was tried.
+type Check struct {
+	Subject string
+	// Details say what was found, or what failed.
+	Details []string
+	// Remedy is empty unless it failed.
+	Remedy string
+}
+
+// Examine tries each state, each account's identity and each permission that the stacks need.
+func Examine(ctx context.Context, file *config.File, options estate.Options) ([]Check, error) {
+	all := estate.New(file, options)
+	// With baselines, the pass wants what the daemon's would.
+	pass := audit.Options{Baselines: judge.Baselines{}}
+	if file.Unmanaged {
+		pass.Sweeps = func(string, string) bool { return true }
+	}
+	survey, err := audit.Inspect(ctx, all.Collector(), all.Stacks(ctx), pass)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(stackChecks(survey), accountChecks(survey, file), permissionChecks(survey), withheldChecks(survey)), nil
+}
+
+func stackChecks(survey *audit.Survey) (checks []Check) {
+	for _, stack := range survey.Stacks {
+		found := fmt.Sprintf("%d resources to check, with these witnesses: %s", stack.Resources, strings.Join(stack.Witnesses, ", "))
+		check := Check{Subject: "stack " + stack.Name, Details: append([]string{found}, stack.Warnings...)}
+		if stack.Error != "" {
+			check.Details = []string{stack.Error}
+			check.Remedy = "Check the stack's state, dir and plan in the configuration, and that this user may read them. " +
+				"For a state in S3, 'tfwitness iam-policy --state-bucket NAME' prints the permissions."
+		}
+		checks = append(checks, check)
+	}
+	return checks
+}
+
+func accountChecks(survey *audit.Survey, file *config.File) (checks []Check) {
+	for _, account := range slices.Sorted(maps.Keys(survey.Accounts)) {
+		check := Check{Subject: "account " + cmp.Or(account, "of the default credentials"), Details: []string{"the credentials are this account's"}}
+		if err := survey.Accounts[account]; err != nil {
+			check.Details = []string{err.Error()}
+			check.Remedy = "List the account under accounts, with a profile or a role_arn that reaches it. " +
+				"A role must trust these credentials, and they need sts:AssumeRole on it."
+			if collectors.Cause(err) == "no region" {
+				check.Remedy = "Set AWS_REGION, or give the stack a dir whose provider block has the region."
+			}
+		}
+		checks = append(checks, check)
+	}
+	for _, account := range file.Accounts {
+		if _, used := survey.Accounts[account.ID]; !used {
+			checks = append(checks, Check{Subject: "account " + account.ID, Details: []string{"not tried: no state that was read has a resource in it"}})
+		}
+	}
+	return checks
+}
+
+func permissionChecks(survey *audit.Survey) (checks []Check) {
+	allowed, failures := map[string][]string{}, map[string]Check{}
+	for ref, reply := range survey.Reads {
+		place := "permissions in " + ref.Account + " " + ref.Region
+		if reply.Status != collectors.Failed || collectors.Cause(reply.Err) == "mid-update" {
+			allowed[place] = append(allowed[place], string(ref.Kind))
+			continue
+		}
+		// The error starts with the action.
+		action, _, _ := strings.Cut(reply.Err.Error(), ": ")
+		check := Check{Subject: place, Details: []string{action + " fails: " + collectors.Cause(reply.Err)}}
+		check.Remedy = "Check that this host reaches the service's endpoint, and try again."
+		if cause := collectors.Cause(reply.Err); strings.Contains(cause, "Denied") || strings.Contains(cause, "Forbidden") {
+			check.Remedy = "Allow " + action + " for these credentials; 'tfwitness iam-policy' prints the whole policy."
+		}
+		failures[place+" "+action] = check
+	}
+	for _, place := range slices.Sorted(maps.Keys(allowed)) {
+		kinds := slices.Compact(slices.Sorted(slices.Values(allowed[place])))
+		checks = append(checks, Check{Subject: place, Details: []string{"can read " + strings.Join(kinds, ", ")}})
+	}
+	for _, key := range slices.Sorted(maps.Keys(failures)) {
+		checks = append(checks, failures[key])
+	}
+	return checks
+}
+
+func withheldChecks(survey *audit.Survey) (checks []Check) {
+	remedies := map[string]string{
+		"":     "Refresh the state, and give it raw: 'terraform show -json' does not tell provider aliases apart.",
+		"tags": "Allow lambda:ListTags for these credentials.",
+	}
+	for _, w := range survey.Withheld {
+		checks = append(checks, Check{
+			Subject: strings.TrimSpace(w.Stack + " " + w.Address + " " + w.Attribute), Details: []string{w.Reason},
+			Remedy: cmp.Or(remedies[w.Attribute], "Allow kms:Decrypt on the object's key for these credentials, and check that the key is enabled."),
+		})
+	}
+	return checks
+}
