@@ -57,38 +57,34 @@ var (
 // cutValues keeps of each long value the part where it departs from the others.
 // Otherwise two policies that differ near their end would look the same.
 func cutValues(f findingLine, size int) (findingLine, []string) {
-	said := valuesOf(f.Finding)
+	said, from := valuesOf(f.Finding), max(parting(f.Finding)-leadIn, 0)
 	var cut []string
 	for i, field := range []*json.RawMessage{&f.Config, &f.State, &f.Live} {
 		if len(*field) <= max(size, shortValue) {
 			continue
 		}
 		text := said[i].value.unquoted()
-		if part := excerpt(text, max(parting(said)-leadIn, 0), size); part != text {
+		if part := excerpt(text, from, size); part != text {
 			*field, cut = jsonString(part), append(cut, said[i].witness)
 		}
 	}
 	return f, cut
 }
 
-// parting is the first offset at which two long values differ, or 0 if none do.
-func parting(said []testimony) int {
-	var texts []string
-	for _, t := range said {
-		if len(t.value) > shortValue {
-			texts = append(texts, t.value.unquoted())
+// parting is the offset at which the live value leaves the state's or, if
+// those two agree, the configuration's.
+func parting(f finding.Finding) int {
+	live := value(f.Live).unquoted()
+	for _, witness := range []json.RawMessage{f.State, f.Config} {
+		if other := value(witness).unquoted(); other != "" && other != live {
+			at := 0
+			for at < min(len(live), len(other)) && live[at] == other[at] {
+				at++
+			}
+			return at
 		}
 	}
-	// In sorted order, the two ends share what all share.
-	lowest, highest := slices.Min(texts), slices.Max(texts)
-	if lowest == highest {
-		return 0
-	}
-	at := 0
-	for at < len(lowest) && lowest[at] == highest[at] {
-		at++
-	}
-	return at
+	return 0
 }
 
 // excerpt keeps about size bytes from an offset on, in whole characters.

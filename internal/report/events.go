@@ -113,10 +113,10 @@ func writeLine[Body any](w io.Writer, o origin, body Body, layout func(origin, B
 	for _, c := range cutters {
 		whole, marked := body, o.truncated
 		for size := c.most; err == nil && len(line) >= c.limit && size > 0; size = c.below(size) {
-			var cut []string
-			body, cut = c.cut(whole, size)
-			o.truncated = union(marked, cut)
-			line, err = encodeLine(layout(o, body))
+			if shorter, cut := c.cut(whole, size); len(cut) > 0 {
+				body, o.truncated = shorter, union(marked, cut)
+				line, err = encodeLine(layout(o, body))
+			}
 		}
 	}
 	if err == nil {

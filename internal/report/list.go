@@ -14,7 +14,10 @@ import (
 
 const (
 	minuteLayout = "2006-01-02 15:04"
-	listGap      = 2
+	// Under roomForYears columns, a table's row fits only without them.
+	yearlessLayout = "Jan 02 15:04"
+	roomForYears   = 87
+	listGap        = 2
 )
 
 // ListOpen lists the open findings, worst first: as a table, or as one event a line.
@@ -58,9 +61,15 @@ func (p *page) openFindings(open []finding.Event) {
 		p.print("No finding is open.")
 		return
 	}
+	layout := minuteLayout
+	if p.width < roomForYears {
+		layout = yearlessLayout
+	}
 	rows := [][]string{{"ID", "SEVERITY", "KIND", "VERDICT", "FIRST SEEN", "LAST SEEN"}}
 	for _, e := range open {
-		rows = append(rows, []string{e.ID, string(e.Severity), string(e.Kind), string(e.Verdict), minute(e.FirstSeen), minute(e.LastSeen)})
+		rows = append(rows, []string{
+			e.ID, string(e.Severity), string(e.Kind), string(e.Verdict), e.FirstSeen.UTC().Format(layout), e.LastSeen.UTC().Format(layout),
+		})
 	}
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
