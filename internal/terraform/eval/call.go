@@ -94,6 +94,7 @@ func (e *evaluator) apply(f function.Function, args []value, at hcl.Range) value
 	}
 	var (
 		o       origin
+		secret  origin // what is left of the marks if the function gives no result
 		refused error
 		inputs  = make([]cty.Value, len(args))
 	)
@@ -106,6 +107,7 @@ func (e *evaluator) apply(f function.Function, args []value, at hcl.Range) value
 		if from.reason != "" && !from.failed && whole.IsWhollyKnown() {
 			from.reason = ""
 		}
+		secret.sensitive = secret.sensitive || from.sensitive
 		from.sensitive = false // the function decides what becomes of the mark
 		o = o.and(from)
 		if decode := customdecode.CustomExpressionDecoderForType(param.Type); decode != nil {
@@ -116,7 +118,7 @@ func (e *evaluator) apply(f function.Function, args []value, at hcl.Range) value
 		refused = errors.Join(refused, err)
 	}
 	if o.failed || refused != nil {
-		return doubt(at, o)
+		return doubt(at, o.and(secret))
 	}
 	if !e.spend(1) {
 		return unknown(reasonTooLarge)
@@ -128,7 +130,7 @@ func (e *evaluator) apply(f function.Function, args []value, at hcl.Range) value
 		return invalid(at).from(o)
 	}
 	if err != nil {
-		return doubt(at, o)
+		return doubt(at, o.and(secret))
 	}
 	known, affordable := e.inspect(result)
 	if !affordable {

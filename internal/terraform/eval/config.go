@@ -8,14 +8,12 @@
 package eval
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"io"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/tfwitness/tfwitness/internal/terraform"
 )
@@ -29,12 +27,15 @@ type Options struct {
 	Label string
 	// Variables are --var and --var-file, in command order.
 	Variables []Assignment
-	// Environ is searched for TF_VAR_*.
+	// Environ is searched for TF_VAR_*, TF_DATA_DIR and the AWS provider's tag settings.
 	Environ []string
 	// PlanVariables are JSON trees. Only Variables are stronger.
 	PlanVariables map[string]any
-	// Workspace defaults to the one in .terraform/environment, and then to "default".
+	// Workspace is assumed, if empty, to be the one selected in the directory, or "default".
 	Workspace string
+	// FromSavedPlan says that FS holds a saved plan's copy of the configuration.
+	// That lacks the variable files, so only Variables give a variable its value.
+	FromSavedPlan bool
 	// Tofu loads .tofu files, which otherwise count only in a directory without .tf files.
 	Tofu bool
 	// State supplies the attributes of resources and data sources.
@@ -63,7 +64,7 @@ type Config struct {
 func Load(options Options) (*Config, error) {
 	options.Dir = path.Clean(options.Dir)
 	c := &Config{files: files{options.FS, options.Dir, options.Label}, digests: map[string]string{}}
-	l := loader{files: c.files, tofu: options.Tofu, modules: map[string]*module{}}
+	l := loader{files: c.files, dataDir: options.dataDir(), tofu: options.Tofu, modules: map[string]*module{}}
 	root, err := l.loadRoot()
 	if err != nil {
 		return nil, err
@@ -72,24 +73,19 @@ func Load(options Options) (*Config, error) {
 		return nil, err
 	}
 	e := newEvaluator(options)
-	in := inputs{evaluator: e, declared: root.variables, given: map[string]input{}}
+	in := inputs{evaluator: e, declared: root.variables, given: map[string]input{}, incomplete: options.FromSavedPlan}
 	if err := in.gather(c.files, options); err != nil {
 		return nil, err
 	}
 	if e.variables, err = in.resolve(); err != nil {
 		return nil, err
 	}
-	e.workspace = cmp.Or(options.Workspace, selectedWorkspace(c.files), "default")
+	e.workspace, e.ambient = options.workspace(c.files), options.ambientTags()
 	e.state, c.blocked = indexState(options.State, c.moves)
 	c.root = newInstance(e, root)
 	c.imports = readImports(c.root)
 	c.warnings = slices.Concat(l.warnings, in.warnings)
 	return c, nil
-}
-
-func selectedWorkspace(f files) string {
-	name, _ := f.read(".terraform/environment") // there is no such file until one is selected
-	return strings.TrimSpace(string(name))
 }
 
 // Warnings lists what Load found amiss but could do without.

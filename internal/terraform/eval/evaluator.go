@@ -21,7 +21,8 @@ type evaluator struct {
 	functions      map[string]function.Function
 	functionReason string // what the function being called gave as the reason for an unknown
 	free           map[hclsyntax.Expression][]string
-	workspace      string
+	workspace      value
+	ambient        ambientTags
 	variables      map[string]value // of the root module
 	state          *stateIndex
 	depth, steps   int

@@ -159,6 +159,8 @@ func TestAssumesNamesOnlyTheDefaultsThatMatter(t *testing.T) {
 		`var.on ? var.memory : 1`:            "var.memory var.on",
 		`var.on ? 1 : var.memory`:            "var.on",
 		`try([1][var.memory], 2)`:            "var.memory",
+		`try([{ a = [1][var.memory] }], [])`: "var.memory",
+		`terraform.workspace`:                "terraform.workspace",
 		`[for n in [1] : n if !var.on]`:      "var.on",
 		`lookup({ a = 1 }, "a", var.memory)`: "",
 	} {

@@ -17,7 +17,9 @@ type inputs struct {
 	*evaluator
 	declared map[string]*variable
 	given    map[string]input
-	warnings []string
+	// incomplete says that a variable file which is not here may replace a default or a TF_VAR_*.
+	incomplete bool
+	warnings   []string
 }
 
 type input struct {
@@ -28,10 +30,8 @@ type input struct {
 }
 
 func (in *inputs) gather(f files, options Options) error {
-	for _, entry := range options.Environ {
-		setting, isVariable := strings.CutPrefix(entry, "TF_VAR_")
-		name, raw, _ := strings.Cut(setting, "=")
-		if v := in.declared[name]; isVariable && v != nil {
+	for name, raw := range options.prefixed("TF_VAR_") {
+		if v := in.declared[name]; v != nil && !in.incomplete {
 			in.given[name] = input{value: in.parseRaw(v, raw), where: "TF_VAR_" + name}
 		}
 	}
@@ -133,6 +133,10 @@ func (in *inputs) resolve() (map[string]value, error) {
 			assumed.assumes = []string{"var." + name}
 		}
 		given, ok := in.given[name]
+		if !ok && in.incomplete {
+			values[name], _ = in.convertVariable(v, unknown(reasonNotInSavedPlan(name)))
+			continue
+		}
 		if !ok {
 			values[name] = in.fallback(v).from(assumed)
 			continue

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	manifestFile   = ".terraform/modules/modules.json"
 	maxModuleDepth = 32
 	maxModuleCalls = 20_000
 )
@@ -33,6 +32,7 @@ type installed struct{ Key, Source, Version, Dir string }
 // loader reads the tree of modules, each directory once.
 type loader struct {
 	files    files
+	dataDir  string
 	tofu     bool
 	manifest map[string]installed
 	modules  map[string]*module
@@ -58,6 +58,7 @@ func (l *loader) loadRoot() (*moduleNode, error) {
 
 func (l *loader) readManifest() {
 	l.manifest = map[string]installed{}
+	manifestFile := path.Join(l.dataDir, "modules/modules.json")
 	if !l.files.regular(manifestFile) {
 		return
 	}
@@ -98,13 +99,13 @@ func (l *loader) loadCalls(parent *moduleNode) error {
 
 // load finds and reads a called module, or says what keeps it from doing so.
 func (l *loader) load(parent *moduleNode, call *moduleCall, child *moduleNode) (problem string, err error) {
-	const notInstalled = "is not installed: run terraform init"
+	absent := "is not installed: run terraform init"
 	source, ok := literal(call.source).asString()
 	if !ok {
 		return "has a source that is not a plain string", nil
 	}
 	if source = strings.ReplaceAll(source, `\`, "/"); strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
-		child.dir = path.Join(parent.dir, source)
+		child.dir, absent = path.Join(parent.dir, source), "has no configuration files at its source: check out that directory too"
 	} else {
 		names := make([]string, len(child.path))
 		for i, name := range child.path {
@@ -112,7 +113,7 @@ func (l *loader) load(parent *moduleNode, call *moduleCall, child *moduleNode) (
 		}
 		entry, ok := l.manifest[strings.Join(names, ".")]
 		if !ok {
-			return notInstalled, nil
+			return absent, nil
 		}
 		if !entry.satisfies(source, literal(call.version)) {
 			return "is installed from another source or version: run terraform init", nil
@@ -127,7 +128,7 @@ func (l *loader) load(parent *moduleNode, call *moduleCall, child *moduleNode) (
 		l.modules[child.dir] = child.module
 	}
 	if child.module == nil {
-		return notInstalled, nil
+		return absent, nil
 	}
 	return "", nil
 }

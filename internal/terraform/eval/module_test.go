@@ -197,7 +197,7 @@ terraform {
 }
 resource "aws_x" "x" { provider = amazon }`,
 	}))
-	const home, europe = `["us-east-1",{"a":"1","b":"?"},["k"],["p:"],false,null]`, `["eu-west-1",null,null,null,true,["var.europe"]]`
+	const home, europe = `["us-east-1",{"a":"1","b":"?"},["k"],["p:"],false,null]`, `["eu-west-1",null,null,null,true,null]`
 	for address, want := range map[string]string{
 		"awscc_x.bare":                       `["",null,null,null,false,null]`,
 		"aws_x.picked":                       `["","?",null,null,true,null]`,

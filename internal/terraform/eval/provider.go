@@ -21,7 +21,7 @@ type Provider struct {
 	IgnoreKeys, IgnorePrefixes []string
 	// IgnoreUnknown says that ignore_tags may hold more than is listed.
 	IgnoreUnknown bool
-	// Assumes lists the root variables whose defaults these settings rest on.
+	// Assumes lists the root variables whose defaults the tag settings rest on.
 	Assumes []string
 }
 
@@ -115,10 +115,10 @@ func setting(block value, name string) value {
 
 func (m *moduleInstance) provider(name string) Provider {
 	var p Provider
+	providerType, _, _ := strings.Cut(name, ".")
 	settings := m.providerSettings(name)
-	region := setting(settings, "region")
-	seen := region.choice()
-	p.Region, _ = region.asString()
+	var seen origin
+	p.Region, _ = setting(settings, "region").asString()
 	p.DefaultTags = m.tree(setting(setting(settings, "default_tags"), "tags"), &seen)
 	ignored := func(argument string) (names []string) {
 		list := setting(setting(settings, "ignore_tags"), argument)
@@ -134,6 +134,9 @@ func (m *moduleInstance) provider(name string) Provider {
 		return names
 	}
 	p.IgnoreKeys, p.IgnorePrefixes = ignored("keys"), ignored("key_prefixes")
+	if cmp.Or(m.node.sources[providerType], "hashicorp/"+providerType) == "hashicorp/aws" {
+		m.ambient.addTo(&p)
+	}
 	p.Assumes = slices.Clone(seen.assumes)
 	return p
 }

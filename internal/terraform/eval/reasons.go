@@ -13,10 +13,15 @@ const (
 	reasonUntyped   = "the state does not say whether a value is a list or a set: wrap it in tolist or toset"
 	reasonEphemeral = "ephemeral values are never stored"
 	reasonCwd       = "path.cwd depends on where Terraform runs: use path.root or path.module"
+	reasonWorkspace = "terraform.workspace is not read from a saved binary plan: pass --workspace"
 )
 
 func reasonNoValue(variable string) string {
 	return "variable `" + variable + "` has no value: pass --var"
+}
+
+func reasonNotInSavedPlan(variable string) string {
+	return "variable `" + variable + "` is not read from a saved binary plan: pass --var, --var-file or --dir"
 }
 
 func reasonWrongType(variable string) string {

@@ -61,7 +61,7 @@ func (m *moduleInstance) named(root, name string) (value, bool) {
 		}
 	case "terraform", "tofu":
 		if name == "workspace" {
-			return text(m.workspace), true
+			return m.workspace, true
 		}
 		return unknown(reasonEphemeral), true
 	case "ephemeral":

@@ -46,7 +46,8 @@ type Resource struct {
 type Source struct {
 	File string
 	Line int
-	// Assumes lists the root variables whose defaults the value rests on, sorted, as "var.name".
+	// Assumes lists the root variables whose defaults the value rests on, sorted, as "var.name",
+	// and "terraform.workspace" if the workspace is a guess.
 	Assumes []string
 }
 

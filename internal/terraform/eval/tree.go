@@ -13,8 +13,9 @@ import (
 func (e *evaluator) tree(v value, seen *origin) any {
 	if !v.known() || v.set() && !v.null() && !v.countable() {
 		reason := cmp.Or(v.reason, reasonUnknown)
-		*seen = seen.and(origin{assumes: v.assumes, reason: reason})
-		return compare.Unknown{Reason: reason}
+		*seen = seen.and(origin{assumes: v.assumes, sensitive: v.sensitive, reason: reason})
+		// The mark still hides what the state and AWS hold in this place.
+		return masked(compare.Unknown{Reason: reason}, v.sensitive)
 	}
 	*seen = seen.and(v.choice())
 	if v.null() {

@@ -104,6 +104,9 @@ func tuple(members []value) value {
 	for _, member := range members {
 		v.failed, v.risk = v.failed || member.failed, cmp.Or(v.risk, member.risk)
 		v.parts.deferred = v.parts.deferred || member.deferred()
+		if member.failed { // what try then falls back to rests on the same defaults
+			v.origin = v.and(origin{assumes: member.assumes})
+		}
 	}
 	return v
 }
