@@ -46,7 +46,8 @@ type Tracking struct {
 	Open int `json:"open"`
 	// Unconfirmed findings were seen once, and open if the next pass sees them too.
 	Unconfirmed int `json:"unconfirmed"`
-	Opened      int `json:"opened"`
-	Changed     int `json:"changed"`
-	Resolved    int `json:"resolved"`
+	// The keys avoid the statuses' own words, so that a search for one finds no heartbeat.
+	Opened   int `json:"openings"`
+	Changed  int `json:"changes"`
+	Resolved int `json:"endings"`
 }
