@@ -7,12 +7,14 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
@@ -21,6 +23,7 @@ const (
 	maxAttempts    = 8
 	maxTimeouts    = 3 // of those attempts, as each one takes so long
 	attemptTimeout = 15 * time.Second
+	maxBackoff     = 5 * time.Second
 	maxBody        = 16 << 20
 )
 
@@ -145,6 +148,16 @@ func backoff(attempt int, err error) (time.Duration, error) {
 	if isThrottle(err) {
 		first = 200 * time.Millisecond
 	}
-	longest := min(first<<min(max(attempt-1, 0), maxAttempts), 5*time.Second)
-	return longest/2 + rand.N(longest/2), nil
+	longest := min(first<<min(max(attempt-1, 0), maxAttempts), maxBackoff)
+	return min(retryAfter(err)+longest/2+rand.N(longest/2), maxBackoff), nil
+}
+
+// retryAfter is the pause that Lambda asks for, which the SDK decodes but does not keep to.
+func retryAfter(err error) time.Duration {
+	throttle, ok := errors.AsType[*types.TooManyRequestsException](err)
+	if !ok {
+		return 0
+	}
+	seconds, _ := strconv.ParseUint(aws.ToString(throttle.RetryAfterSeconds), 10, 16)
+	return time.Duration(seconds) * time.Second
 }

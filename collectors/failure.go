@@ -22,6 +22,7 @@ const (
 	causeCredentials  = "no credentials"
 	causeMidUpdate    = "mid-update"
 	causeNetwork      = "network"
+	causeNotOffered   = "not offered"
 	causeOther        = "error"
 	causeRegion       = "no region"
 	causeTimeout      = "timeout"
@@ -30,6 +31,13 @@ const (
 )
 
 const maxDetail = 300
+
+// notOffered holds, by error code, the words with which Lambda says that a
+// region, or a sort of function, lacks a feature. It has no code for that.
+var notOffered = map[string]string{
+	"AccessDeniedException":          "Unable to determine service/operation name to be authorized",
+	"InvalidParameterValueException": "Code signing is not supported for functions created with container images",
+}
 
 var (
 	link      = regexp.MustCompile(`[a-zA-Z]+://[^\s"]+`)
@@ -41,7 +49,7 @@ var (
 type failure struct {
 	action, cause, detail string
 
-	verdict bool // the service said no, and cause is its code
+	verdict bool // the service said no, and cause is its code or causeNotOffered
 	retry   bool
 	ended   error // the context's error, if that is what stopped the read
 }
@@ -91,6 +99,9 @@ func explain(action string, err error) *failure {
 		api, _ := errors.AsType[smithy.APIError](err)
 		f := newFailure(action, code, api.ErrorMessage())
 		f.verdict = isVerdict(err)
+		if words, ok := notOffered[code]; ok && strings.HasPrefix(f.detail, words) {
+			f.cause = causeNotOffered
+		}
 		return f
 	}
 	if status := httpStatus(err); status >= 300 {

@@ -15,6 +15,7 @@ const (
 	Function Kind = "lambda:function"
 	// FunctionSigning is {"CodeSigningConfigArn":...} or {}. A function that
 	// does not exist may also read as {}: only Function proves existence.
+	// So does one that cannot be signed, for its region or its package type.
 	FunctionSigning        Kind = "lambda:function-signing"
 	FunctionPolicy         Kind = "lambda:function-policy"         // optional Qualifier
 	Alias                  Kind = "lambda:alias"                   // Qualifier is the alias
@@ -22,14 +23,14 @@ const (
 	InvokeConfig           Kind = "lambda:invoke-config"           // optional Qualifier
 	ProvisionedConcurrency Kind = "lambda:provisioned-concurrency" // with Qualifier
 	RuntimeManagement      Kind = "lambda:runtime-management"      // optional Qualifier
-	Recursion              Kind = "lambda:recursion"
-	FunctionScaling        Kind = "lambda:function-scaling" // with Qualifier
+	Recursion              Kind = "lambda:recursion"               // absent in a region without this setting
+	FunctionScaling        Kind = "lambda:function-scaling"        // with Qualifier
 
 	Aliases                  Kind = "lambda:aliases"
 	FunctionURLs             Kind = "lambda:function-urls"
 	InvokeConfigs            Kind = "lambda:invoke-configs"
 	ProvisionedConcurrencies Kind = "lambda:provisioned-concurrencies"
-	Versions                 Kind = "lambda:versions" // $LATEST, then ascending
+	Versions                 Kind = "lambda:versions" // $LATEST, then ascending; may lack state, update status and runtime version
 
 	Mapping           Kind = "lambda:mapping"             // Name is the UUID
 	Mappings          Kind = "lambda:mappings"            // the whole region; no Name

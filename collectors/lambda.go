@@ -47,6 +47,7 @@ var lambdaReaders = map[Kind]*reader{
 			return &lambda.GetFunctionCodeSigningConfigInput{FunctionName: r.name}
 		}).maySayNothing(),
 		absent: resourceNotFound, reshape: signingOf, bulk: signingInBulk,
+		unoffered: &Reply{Status: Found, Body: signingOf(nil)},
 	},
 	FunctionPolicy: {
 		op: declare(lambdaAPI, (*lambda.Client).GetPolicy, func(r request) *lambda.GetPolicyInput {
@@ -89,7 +90,7 @@ var lambdaReaders = map[Kind]*reader{
 		op: declare(lambdaAPI, (*lambda.Client).GetFunctionRecursionConfig, func(r request) *lambda.GetFunctionRecursionConfigInput {
 			return &lambda.GetFunctionRecursionConfigInput{FunctionName: r.name}
 		}),
-		absent: resourceNotFound, holds: "RecursiveLoop",
+		absent: resourceNotFound, holds: "RecursiveLoop", unoffered: &Reply{Status: Absent},
 	},
 	FunctionScaling: {
 		op: declare(lambdaAPI, (*lambda.Client).GetFunctionScalingConfig, func(r request) *lambda.GetFunctionScalingConfigInput {
@@ -107,7 +108,7 @@ var lambdaReaders = map[Kind]*reader{
 		op: declare(lambdaAPI, (*lambda.Client).ListFunctionUrlConfigs, func(r request) *lambda.ListFunctionUrlConfigsInput {
 			return &lambda.ListFunctionUrlConfigsInput{FunctionName: r.name, Marker: r.token}
 		}).listing("FunctionUrlConfigs"),
-		absent: resourceNotFound,
+		absent: resourceNotFound, unoffered: &Reply{Status: Found, Body: array(nil)},
 	},
 	InvokeConfigs: {
 		op: declare(lambdaAPI, (*lambda.Client).ListFunctionEventInvokeConfigs, func(r request) *lambda.ListFunctionEventInvokeConfigsInput {

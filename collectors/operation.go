@@ -23,7 +23,7 @@ type operation struct {
 	quota     *quota
 	nextToken string
 	items     string // the member that holds the elements, if this is a listing
-	sparse    bool   // AWS may leave that member out, or send no body, when it has nothing to say
+	sparse    bool   // AWS may send no body when it has nothing to say
 	send      func(context.Context, *clients, request) error
 }
 

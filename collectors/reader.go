@@ -16,6 +16,8 @@ type reader struct {
 	unnamed bool
 	// absent lists the error codes that mean there is no such object.
 	absent []string
+	// unoffered is the reply where Lambda lacks the feature. Without it, the read fails.
+	unoffered *Reply
 	// holds is a member that every real reply has.
 	holds string
 	// pick takes the wanted object from a listing, or returns nil if it is
@@ -93,6 +95,8 @@ func (r *reader) read(s *site, name, qualifier string) Reply {
 	}
 	body, err := fetch(s, args)
 	switch {
+	case r.unoffered != nil && hasCode(err, causeNotOffered):
+		return *r.unoffered
 	case err != nil && !hasCode(err, r.absent...):
 		return Reply{Err: err}
 	case body == nil:
@@ -152,12 +156,10 @@ func (s *site) pages(op *operation, args request, visit func([]json.RawMessage) 
 		if err != nil {
 			return false, err
 		}
-		var elements []json.RawMessage
-		raw, listed := reply[op.items]
-		if (listed || !op.sparse) && json.Unmarshal(raw, &elements) != nil {
-			return false, lacking(op, op.items)
+		elements, token, err := openPage(op, reply)
+		if err != nil {
+			return false, err
 		}
-		token := text(reply[op.nextToken])
 		if more := visit(elements); token == "" || !more {
 			return token == "", nil
 		}
@@ -166,6 +168,20 @@ func (s *site) pages(op *operation, args request, visit func([]json.RawMessage) 
 		}
 		followed[token], args.token = true, &token
 	}
+}
+
+// openPage returns a page's elements, and its token unless it is the last.
+func openPage(op *operation, reply object) (elements []json.RawMessage, token string, err error) {
+	raw, paged := reply[op.nextToken]
+	if paged && json.Unmarshal(raw, &token) != nil {
+		return nil, "", lacking(op, "usable "+op.nextToken)
+	}
+	// The models let a page leave out an empty list. A bare {} could come from anything.
+	raw, listed := reply[op.items]
+	if (listed || !paged) && json.Unmarshal(raw, &elements) != nil {
+		return nil, "", lacking(op, op.items)
+	}
+	return elements, token, nil
 }
 
 // all returns every element of a listing, and fails if that takes more pages than allowed.
