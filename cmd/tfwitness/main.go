@@ -71,5 +71,6 @@ fabricates. It never writes to AWS, and never runs Terraform.`,
 	})
 	root.AddCommand(auditCommand(), explainCommand(), daemonCommand(), findingsCommand(), configCommand(),
 		doctorCommand(), iamPolicyCommand(), demoCommand(), defectsCommand(), versionCommand())
+	addHelpCommands(root)
 	return root
 }
