@@ -153,7 +153,7 @@ func closestPairs(known, elements []child, taken []bool, chosen []int) []pair {
 				continue
 			}
 			differences := len(Diff(slot.node, element.node))
-			if differences > 1 && slot.segment.Label != "" && element.segment.Label != "" {
+			if differences > 1 && (slot.segment.Label != "" || element.segment.Label != "") {
 				continue
 			}
 			// A partly unknown element fits many slots, so it chooses after its equals.

@@ -37,7 +37,7 @@ func (d *differ) walk(left, right Node) {
 	case left.opaque() || right.opaque():
 	case left.shape != right.shape || differAsLeaves(left, right):
 		d.found = append(d.found, Difference{slices.Clone(d.path), left, right})
-	case left.shape == object, left.shape == slots, left.shape == list && !(left.flat() && right.flat()):
+	case left.shape == object, left.shape == slots, left.shape == list && (!left.flat() || !right.flat()):
 		d.descend(left, right)
 	}
 }

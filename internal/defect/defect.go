@@ -10,6 +10,7 @@ import (
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/resource"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 // Defect is one way in which a provider is known to go wrong.
@@ -51,6 +52,9 @@ var catalogue = slices.Concat(lambdaDefects, ecrDefects, imageBuilderDefects)
 
 // Hiding finds the defect that keeps Terraform from mending a difference.
 func Hiding(c Case, path compare.Path) *Defect {
+	if c.replaced() {
+		return nil
+	}
 	for _, d := range catalogue {
 		if d.covers != nil && d.affects(c) && d.covers(c, path) {
 			return d
@@ -71,6 +75,17 @@ func Fabricating(c Case) (d *Defect, attribute string) {
 		}
 	}
 	return nil, ""
+}
+
+// replaced reports whether the next plan is known to replace the resource,
+// which mends whatever a defect hides.
+func (c Case) replaced() bool {
+	if c.Change != nil {
+		return c.Change.Action == terraform.Replace
+	}
+	_, renamed := c.ConfiguredObject()
+	d, _ := Fabricating(c)
+	return c.Tainted || renamed || d != nil && d.Replaces
 }
 
 func (d *Defect) affects(c Case) bool {
@@ -101,6 +116,12 @@ func (c Case) omits(names ...string) bool {
 	value := c.configured().Get(names...)
 	list, isList := value.([]any)
 	return c.Config != nil && (value == nil || isList && len(list) == 0)
+}
+
+// omitsOneOf reports whether a path is in one of the attributes, and the
+// configuration leaves that out.
+func (c Case) omitsOneOf(path compare.Path, attributes ...string) bool {
+	return slices.Contains(attributes, path[0].Key) && c.omits(path[0].Key)
 }
 
 // edited reports whether the configuration gives an input another value than

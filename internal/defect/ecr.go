@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/rule"
 )
 
 // The provider compares lifecycle policies through a fixed struct from 3.70.0 on.
@@ -50,12 +51,14 @@ var ecrDefects = []*Defect{
 	},
 	{
 		ID: "ecr-kms-key-id", Types: []string{"aws_ecr_repository"}, Verdict: finding.Fabricated, Replaces: true,
-		Summary: "The key is named by its id, AWS reports its ARN, and the provider replaces the repository over the spelling.",
+		Summary: "The key is named by its id or an alias, AWS reports its ARN, and the provider replaces the repository over the spelling.",
 		Remedy:  "Do not apply: it would destroy the repository. Give kms_key as the key's ARN.",
 		cause: func(c Case) string {
-			wanted := c.configured().Text("encryption_configuration", "kms_key")
-			return when(wanted != "" && strings.HasSuffix(c.State.Text("encryption_configuration", "kms_key"), ":key/"+wanted),
-				"encryption_configuration")
+			const block = "encryption_configuration"
+			wanted, held := c.configured().Text(block, "kms_key"), c.State.Text(block, "kms_key")
+			// No alias can ever equal the ARN, whichever key it names.
+			respelled := wanted != "" && strings.HasSuffix(held, ":key/"+wanted) || rule.IsKeyAlias(wanted) && strings.Contains(held, ":key/")
+			return when(respelled && c.onlyDiffersIn(func(path compare.Path) bool { return path[0].Key != block }), block)
 		},
 	},
 	{

@@ -19,10 +19,10 @@ var imageBuilderDefects = []*Defect{
 	},
 	{
 		ID: "imagebuilder-omitted-tests", Types: []string{"aws_imagebuilder_image_pipeline"}, Verdict: finding.Hidden,
-		Summary: "With no image_tests_configuration block, the provider accepts whatever AWS holds.",
+		Summary: "With no block for tests, scanning or workflows, the provider accepts whatever AWS holds.",
 		Remedy:  "Add the block, with the values that you want.",
 		covers: func(c Case, path compare.Path) bool {
-			return path[0].Key == "image_tests_configuration" && c.omits("image_tests_configuration")
+			return c.omitsOneOf(path, "image_tests_configuration", "image_scanning_configuration", "workflow")
 		},
 	},
 	{

@@ -27,7 +27,8 @@ var lambdaDefects = []*Defect{
 		URL:     awsReports + "41092",
 		covers: func(c Case, path compare.Path) bool {
 			releasing := slices.ContainsFunc(c.Traits(path).Via, func(input string) bool { return c.edited(input) })
-			return path[0].Key == "code_sha256" && c.omits("code_sha256") && !releasing
+			// Until its next apply, an upgraded state has the digest in source_code_hash.
+			return passes(path[:1], "code_sha256", "source_code_hash") && c.omits("code_sha256") && !releasing
 		},
 	},
 	{
@@ -43,7 +44,7 @@ var lambdaDefects = []*Defect{
 	},
 	{
 		ID: "lambda-omitted-stays-on", Types: []string{"aws_lambda_function"}, Verdict: finding.Hidden,
-		Summary: "The provider takes an omitted log level or tracing mode to mean whatever AWS holds.",
+		Summary: "The provider takes an omitted log setting, tracing mode, architecture or storage size to mean whatever AWS holds.",
 		Remedy:  "Write the value that you want into the configuration.",
 		covers: func(c Case, path compare.Path) bool {
 			if passes(path, "application_log_level", "system_log_level") {
@@ -51,7 +52,8 @@ var lambdaDefects = []*Defect{
 				return c.omits("logging_config", path[len(path)-1].Key) &&
 					(c.omits("logging_config") || compare.Equal(c.Wanted.At(format), c.Live.At(format)))
 			}
-			return path[0].Key == "tracing_config" && c.omits("tracing_config")
+			return c.omitsOneOf(path, "tracing_config", "architectures", "ephemeral_storage", "logging_config") ||
+				passes(path, "log_group") && c.omits("logging_config", "log_group")
 		},
 	},
 	{
@@ -100,7 +102,7 @@ var lambdaDefects = []*Defect{
 		Summary: "The provider's update sends nothing that would clear the last source_access_configuration.",
 		Remedy:  "Apply with -replace on this resource.",
 		covers: func(c Case, path compare.Path) bool {
-			return path[0].Key == "source_access_configuration" && c.omits("source_access_configuration")
+			return c.omitsOneOf(path, "source_access_configuration")
 		},
 	},
 	{
@@ -116,8 +118,14 @@ var lambdaDefects = []*Defect{
 func hashNeverMatches(c Case) bool {
 	hash, isSet := c.configured().Get("source_code_hash").(string)
 	live := c.Live.At(compare.Keys("source_code_hash")).Value()
-	if !isSet || live == nil || hash == live {
+	if !isSet || live == nil || hash == live || live != c.State.Get("source_code_hash") {
 		return false
+	}
+	if filename := c.configured().Text("filename"); filename != "" {
+		if local, readable := c.Config.Digest(filename); readable && local != live {
+			// The upload is of other code, whatever sets it off.
+			return false
+		}
 	}
 	if digest, err := base64.StdEncoding.DecodeString(hash); err != nil || len(digest) != sha256.Size {
 		// An image's digest is hex, so there another hex digest is a release.
@@ -135,14 +143,20 @@ var conditionOperators = map[string][]string{
 	"StringEquals": {"source_account", "principal_org_id", "event_source_token", "function_url_auth_type"},
 }
 
-// conditionVanished holds when a whole operator is gone: while it has any key,
-// the provider reads all its attributes.
+// conditionVanished holds when the provider sees none of what differs, since any
+// change that it does see replaces the permission.
 func conditionVanished(c Case, path compare.Path) bool {
+	seen := func(other compare.Path) bool { return !operatorGone(c, other) && !c.Traits(other).Inexpressible }
+	return operatorGone(c, path) && compare.Equal(c.Wanted, c.Stated) && !slices.ContainsFunc(c.Differences(c.Stated), seen)
+}
+
+// operatorGone holds when an attribute's whole operator is gone: while that has
+// any key, the provider reads all its attributes.
+func operatorGone(c Case, path compare.Path) bool {
 	isHeld := func(attribute string) bool { return c.Live.At(compare.Keys(attribute)).Written() }
 	for operator, attributes := range conditionOperators {
 		if slices.Contains(attributes, path[0].Key) {
-			return !slices.ContainsFunc(attributes, isHeld) && !c.Live.At(compare.Keys("condition", operator)).Written() &&
-				compare.Equal(c.Wanted, c.Stated)
+			return !slices.ContainsFunc(attributes, isHeld) && !c.Live.At(compare.Keys("condition", operator)).Written()
 		}
 	}
 	return false

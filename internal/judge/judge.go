@@ -77,7 +77,7 @@ func Examine(h Hearing) *Ruling {
 		if intended != nil {
 			suspect.Witnesses = intended
 		}
-		root, follower := suspect.phantom(len(r.findings) > 0, intended != nil)
+		root, follower := suspect.phantom(slices.ContainsFunc(r.findings, mayCauseChange), intended != nil)
 		if root != nil {
 			r.findings = append(r.findings, *root)
 		}
@@ -87,17 +87,24 @@ func Examine(h Hearing) *Ruling {
 	return r
 }
 
+// mayCauseChange is false for what Terraform overlooks, and for drift that it
+// is told to accept.
+func mayCauseChange(f finding.Finding) bool {
+	return f.Verdict != finding.Hidden && (f.Kind != finding.Drift || f.Severity != finding.Low)
+}
+
 // Settle judges what lies between resources, and gives every finding.
 // allStatesRead says that no state which might own an object is unread.
 func Settle(rulings []*Ruling, allStatesRead bool) []finding.Finding {
 	owners := ownersOf(rulings)
 	findings := owners.settleContests()
 	settleCascades(rulings)
+	reported := map[resource.Object]bool{}
 	for _, r := range rulings {
 		findings = append(findings, r.findings...)
 		for _, s := range r.strays {
-			if s.finding.Kind == finding.Unverified || allStatesRead && len(owners[s.object]) == 0 {
-				findings = append(findings, s.finding)
+			if s.finding.Kind == finding.Unverified || allStatesRead && len(owners[s.object]) == 0 && !reported[s.object] {
+				findings, reported[s.object] = append(findings, s.finding), true
 			}
 		}
 	}

@@ -27,21 +27,27 @@ func (h Hearing) differences(configurationHolds bool) []finding.Finding {
 	if configurationHolds {
 		return findings
 	}
-	for _, path := range h.Differences(h.Wanted) {
+	unmet := h.Differences(h.Wanted)
+	for _, path := range unmet {
 		overlaps := func(other compare.Path) bool { return path.HasPrefix(other) || other.HasPrefix(path) }
-		if !h.Ignored(path) && !slices.ContainsFunc(drifted, overlaps) {
+		if !h.Ignored(path) && !slices.ContainsFunc(drifted, overlaps) && !h.follows(path, unmet) {
 			findings = append(findings, h.difference(h.configKind(path), path))
 		}
 	}
 	return findings
 }
 
+// follows reports whether one of the other differences explains this one.
+func (h Hearing) follows(path compare.Path, others []compare.Path) bool {
+	causes := h.Traits(path).Follows
+	return slices.ContainsFunc(others, func(other compare.Path) bool { return slices.Contains(causes, other[0].Key) })
+}
+
 func (h Hearing) driftKind(path compare.Path, drifted []compare.Path) (finding.Kind, bool) {
-	traits := h.Traits(path)
-	if slices.ContainsFunc(drifted, func(other compare.Path) bool { return slices.Contains(traits.Follows, other[0].Key) }) {
+	if h.follows(path, drifted) {
 		return "", false
 	}
-	if traits.Inexpressible {
+	if h.Traits(path).Inexpressible {
 		// A configuration for a newer provider than the state's may declare it.
 		return finding.Undeclared, !h.Ignored(path) && !h.asConfigured(path)
 	}
@@ -66,7 +72,7 @@ func (h Hearing) asConfigured(path compare.Path) bool {
 }
 
 func (h Hearing) difference(kind finding.Kind, path compare.Path) finding.Finding {
-	settled := kind == finding.Drift && h.asConfigured(path)
+	settled := kind == finding.Drift && (h.asConfigured(path) || h.planAccepts(path))
 	verdict, known := h.verdict(path, settled)
 	traits := h.Traits(path)
 	f := h.finding(kind, verdict, path, finding.Stakes{Guarded: traits.Guarded, Accepted: settled || h.Ignored(path)})
@@ -95,7 +101,7 @@ func (h Hearing) missing() finding.Finding {
 			verdict = finding.Visible
 		}
 	}
-	return h.finding(finding.Missing, verdict, nil, finding.Stakes{})
+	return h.finding(finding.Missing, verdict, nil, finding.Stakes{Guarded: h.GuardsAccess()})
 }
 
 func (h Hearing) unverified(path compare.Path, reason string) finding.Finding {

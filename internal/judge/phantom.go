@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfwitness/tfwitness/compare"
@@ -30,10 +31,7 @@ const (
 func (h Hearing) phantom(differs, misnamed bool) (root, follower *finding.Finding) {
 	known, cause := defect.Fabricating(h.defectCase())
 	if !h.planSpeaks() {
-		if known == nil || differs || h.inputsEdited(cause) {
-			return nil, nil
-		}
-		return h.fabricated(cause, known), nil
+		return h.foreseen(known, cause, differs), nil
 	}
 	switch action := h.Change.Action; {
 	case action != terraform.Update && action != terraform.Replace:
@@ -53,8 +51,36 @@ func (h Hearing) phantom(differs, misnamed bool) (root, follower *finding.Findin
 		return nil, h.fabricated(attribute, nil)
 	case known != nil:
 		return h.fabricated(cause, known), nil
+	case strongest == placeholder:
+		attribute = cmp.Or(h.unechoed(), attribute)
 	}
 	return h.fabricated(attribute, nil), nil
+}
+
+// foreseen gives the phantom that a known defect will put in the next plan,
+// unless that plan has a real reason too. No update excuses a replacement that
+// would destroy data.
+func (h Hearing) foreseen(known *defect.Defect, cause string, differs bool) *finding.Finding {
+	if known == nil {
+		return nil
+	}
+	_, renamed := h.ConfiguredObject()
+	destroys := known.Replaces && h.HoldsData() && !renamed
+	if !destroys && (differs || h.inputsEdited(cause)) {
+		return nil
+	}
+	return h.fabricated(cause, known)
+}
+
+// unechoed names the likely cause of a plan that shows only placeholders: a
+// block that the configuration writes and the provider reads back as none.
+func (h Hearing) unechoed() string {
+	for segment, wanted := range h.Wanted.Children() {
+		if wanted.Written() && wanted.Known() && !h.Before.At(compare.Path{segment}).Written() {
+			return segment.Key
+		}
+	}
+	return ""
 }
 
 // strongestMotive weighs what an update changes, or what forces a replacement.
@@ -69,7 +95,7 @@ func (h Hearing) strongestMotive(knownCause string, misread bool) (strongest mot
 			continue
 		}
 		m := h.motiveOf(touch, misread)
-		if h.isTrigger(touch, knownCause) {
+		if touch.Attribute == knownCause && h.incomparable(knownCause) {
 			m = min(m, respelling)
 		}
 		if m > strongest || attribute == "" {
@@ -79,10 +105,13 @@ func (h Hearing) strongestMotive(knownCause string, misread bool) (strongest mot
 	return strongest, attribute
 }
 
-// isTrigger reports whether a known defect turns on an attribute that only
-// triggers an upload, so that its new value says nothing of what AWS would hold.
-func (h Hearing) isTrigger(touch resource.Touch, knownCause string) bool {
-	return touch.Attribute == knownCause && slices.Contains(h.Traits(compare.Keys(knownCause)).Via, knownCause)
+// incomparable reports whether the plan knows an attribute's new value, yet that
+// says nothing of what AWS would hold: it only triggers an upload, or is a name
+// that AWS resolves. Only a known defect can then tell a phantom.
+func (h Hearing) incomparable(attribute string) bool {
+	path := compare.Keys(attribute)
+	return compare.Parse(h.Change.After[attribute]).Known() &&
+		(slices.Contains(h.Traits(path).Via, attribute) || h.awaitsInput(h.After.At(path), path))
 }
 
 func (h Hearing) motiveOf(touch resource.Touch, misread bool) motive {
@@ -109,11 +138,24 @@ func (h Hearing) motiveOf(touch resource.Touch, misread bool) motive {
 	}):
 		return genuine
 	case h.awaitsInput(after, path):
+		if h.changesItself(path) || h.incomparable(touch.Attribute) {
+			return genuine
+		}
 		return dependency
 	case after.Known() || touch.Forces:
 		return respelling
 	}
 	return placeholder
+}
+
+// changesItself reports whether an attribute may change even if every resource
+// that it refers to keeps its values: it is edited, or rests on the clock.
+func (h Hearing) changesItself(path compare.Path) bool {
+	if h.Config == nil {
+		return false
+	}
+	edited := func(other compare.Path) bool { return other.HasPrefix(path) && !h.Ignored(other) }
+	return !compare.Parse(h.Config.Values[path[0].Key]).Known() || slices.ContainsFunc(h.Differences(h.Wanted), edited)
 }
 
 // awaitsInput reports whether a value that the configuration gives is unknown in the plan.

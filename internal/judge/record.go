@@ -63,10 +63,37 @@ func (h Hearing) publicPath(path compare.Path) compare.Path {
 }
 
 // secretAt reports whether any witness holds a secret at path. The others may
-// hold the same one unmarked.
+// hold the same one unmarked, also under another key or index of the attribute.
 func (h Hearing) secretAt(path compare.Path) bool {
-	return slices.ContainsFunc([]compare.Node{h.Live, h.Stated, h.Wanted, h.Before, h.After},
-		func(tree compare.Node) bool { return tree.At(path).Sensitive() })
+	trees := []compare.Node{h.Live, h.Stated, h.Wanted, h.Before, h.After}
+	var secrets []string
+	for _, tree := range trees {
+		if tree.At(path).Sensitive() {
+			return true
+		}
+		secrets = append(secrets, texts(tree.At(path[:1]), compare.Node.Sensitive)...)
+	}
+	isSecret := func(leaf compare.Node) bool {
+		text, _ := leaf.Value().(string)
+		return slices.Contains(secrets, text)
+	}
+	return secrets != nil && slices.ContainsFunc(trees, func(tree compare.Node) bool { return texts(tree.At(path), isSecret) != nil })
+}
+
+// texts lists the strings in a tree's chosen leaves.
+func texts(n compare.Node, chosen func(compare.Node) bool) []string {
+	var found []string
+	leaf := true
+	for _, child := range n.Children() {
+		found, leaf = append(found, texts(child, chosen)...), false
+	}
+	if !leaf || !chosen(n) {
+		return found
+	}
+	if text, _ := n.Value().(string); text != "" {
+		return []string{text}
+	}
+	return nil
 }
 
 // testify records the witnesses' values. Every value in a finding passes through here.

@@ -61,6 +61,17 @@ func (h Hearing) plannedVerdict(path compare.Path, known *defect.Defect) finding
 	return finding.Visible
 }
 
+// planAccepts stands in for a configured value that is not known: the plan read
+// what AWS holds for an argument that the configuration sets, and leaves it be.
+func (h Hearing) planAccepts(path compare.Path) bool {
+	if !h.planSpeaks() || len(path) > 1 || h.Wanted.At(path).Known() || !h.Change.Arguments[path[0].Key] {
+		return false
+	}
+	read := h.Before.At(path)
+	touched := slices.ContainsFunc(h.Touches(), func(touch resource.Touch) bool { return touch.Attribute == path[0].Key })
+	return !touched && read.Known() && compare.Equal(read, h.Live.At(path))
+}
+
 // mends reports whether a planned update writes something else than AWS holds at path.
 func (h Hearing) mends(path compare.Path) bool {
 	via := h.Traits(path).Via

@@ -3,7 +3,7 @@ package resource
 import "slices"
 
 // codeInputs are the attributes whose change makes the provider upload code.
-var codeInputs = []string{"source_code_hash", "filename", "s3_bucket", "s3_key", "s3_object_version"}
+var codeInputs = []string{"source_code_hash", "filename", "s3_object_version", "s3_key", "s3_bucket"}
 
 // codeLayouts gives a type with a deployment package its two layouts. From
 // provider 5.51.0 on, the state has AWS's digest in code_sha256, and

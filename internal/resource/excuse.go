@@ -1,8 +1,6 @@
 package resource
 
 import (
-	"strings"
-
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/rule"
 )
@@ -39,5 +37,5 @@ const aliasReason = "a KMS alias cannot be matched to its key without reading KM
 // aliasIsUnknown serves where AWS takes a key's alias but reports the key.
 var aliasIsUnknown = compare.Rewrite("KMS alias", func(n compare.Node) (compare.Node, bool) {
 	key, _ := n.Value().(string)
-	return compare.Parse(compare.Unknown{Reason: aliasReason}), strings.HasPrefix(key, "alias/") || strings.Contains(key, ":alias/")
+	return compare.Parse(compare.Unknown{Reason: aliasReason}), rule.IsKeyAlias(key)
 })

@@ -210,8 +210,9 @@ func (fs fields) guarded() fields { return fs.each(func(f *field) { f.isGuarded 
 // one add it under this name, it is compared like any other.
 func (fs fields) noAttribute() fields { return fs.each(func(f *field) { f.role = apiOnly }) }
 
-// setVia names the inputs whose change rewrites the field. The first is the one
-// that ignore_changes names to give it up.
+// setVia names the inputs whose change rewrites the field, the most telling
+// first. To give the field up, ignore_changes names the first that is set, or an
+// earlier one.
 func (fs fields) setVia(inputs ...string) fields { return fs.each(func(f *field) { f.via = inputs }) }
 
 // following names the attributes whose drift explains this field's.

@@ -45,6 +45,13 @@ func (w *Witnesses) Touches() []Touch {
 // Supplied reports whether the configuration gives a value at a path. Where it
 // gives none, an unknown in the plan is only the provider's placeholder.
 func (w *Witnesses) Supplied(path compare.Path) bool {
+	// Inside a value that is unknown as a whole, that value decides.
+	for len(path) > 1 {
+		if _, unknown := w.After.At(path[:len(path)-1]).Unknown(); !unknown {
+			break
+		}
+		path = path[:len(path)-1]
+	}
 	attribute := path[0].Key
 	if w.Config != nil {
 		return w.Wanted.At(path).Written() || len(path) == 1 && Attributes(w.Config.Values).Get(attribute) != nil

@@ -42,7 +42,7 @@ var (
 	composed   = compare.Respell("Unicode composition", norm.NFC.String)
 	noElements = compare.Default([]any{})
 	noMembers  = compare.Default(map[string]any{})
-	anyValue   = compare.Rewrite("generated when omitted", func(n compare.Node) (compare.Node, bool) {
+	anyValue   = compare.Rewrite("generated when omitted", func(compare.Node) (compare.Node, bool) {
 		return compare.Parse(compare.Unknown{Reason: "it is not set, so any value will do"}), true
 	})
 )
@@ -121,7 +121,7 @@ func (p *projection) shaped(f *field, value any) compare.Node {
 	case flagForm:
 		return scalar(value, asFlag).Apply(p.defaultOf(f, false))
 	case textForm:
-		if value == "" {
+		if single(value) == "" {
 			value = nil
 		}
 		return textNode(value).Apply(p.defaultOf(f, nil))

@@ -121,5 +121,13 @@ var lambdasStatement = &excuse{"the statement that Lambda adds", func(c excuseCa
 		_, isDocument := c.other.Value().(map[string]any)
 		return !isDocument && len(held) == 1 && addedByLambda(held[0])
 	}
-	return len(c.rest) >= 2 && addedByLambda(c.live.At(c.rest[:2]).Value())
+	if len(c.rest) < 2 {
+		return false
+	}
+	// A refresh copies it into the state, so either side may have it.
+	nothingElse := func(policy compare.Node) bool {
+		statement := policy.At(c.rest[:2]).Value()
+		return statement == nil || addedByLambda(statement)
+	}
+	return nothingElse(c.live) && nothingElse(c.other)
 }}

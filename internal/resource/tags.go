@@ -40,7 +40,14 @@ func (p *projection) withAllTags(attributes Attributes) Attributes {
 	if all == nil {
 		return attributes
 	}
-	if compare.Parse(own).Sensitive() && !opaque(all) {
+	if bare, _ := peel(all); opaque(bare) {
+		if p.config == nil {
+			return attributes.with("tags", all)
+		}
+		// The provider gives up on tags_all when one tag is unknown or empty, or none is left.
+		return attributes.with("tags", overlay(p.config.Provider.DefaultTags, own))
+	}
+	if compare.Parse(own).Sensitive() {
 		// Terraform marks a sensitive tag in tags alone.
 		return attributes.with("tags", overlay(all, own))
 	}

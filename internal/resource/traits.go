@@ -66,9 +66,10 @@ func (w *Witnesses) Ignored(path compare.Path) bool {
 	if w.Config == nil {
 		return false
 	}
-	via := w.Traits(path).Via
+	via := append([]string{path[0].Key}, w.Traits(path).Via...)
+	watcher := slices.IndexFunc(via, func(input string) bool { return Attributes(w.Config.Values).Get(input) != nil })
 	return w.Config.IgnoreAll || slices.ContainsFunc(w.Config.IgnoreChanges, func(steps []string) bool {
-		return overlaps(steps, path) || len(via) > 0 && steps[0] == via[0]
+		return overlaps(steps, path) || watcher > 0 && slices.Contains(via[1:watcher+1], steps[0])
 	})
 }
 

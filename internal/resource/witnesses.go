@@ -72,8 +72,11 @@ func (t *Type) Hear(testimony Testimony, read Reader) (*Witnesses, error) {
 		wanted = Attributes{}
 		maps.Copy(wanted, testimony.Config.Values)
 	}
-	if testimony.Change != nil && testimony.Change.Action != terraform.NoOp {
-		before, after = testimony.Change.Before, testimony.Change.After
+	if change := testimony.Change; change != nil {
+		before = change.Before
+		if change.Action != terraform.NoOp {
+			after = change.After
+		}
 	}
 	trees := compare.Align(project(liveSide, reply), project(stateSide, testimony.State),
 		project(configSide, wanted), project(planSide, before), project(planSide, after))

@@ -31,6 +31,11 @@ func AccountOrRoot() compare.Rule { return shorten("account id or root ARN", roo
 // KeyIDOrARN makes a KMS key's id equal to its ARN.
 func KeyIDOrARN() compare.Rule { return shorten("key id or ARN", keyARN) }
 
+// IsKeyAlias reports whether a KMS key is named by an alias, or an alias's ARN.
+func IsKeyAlias(key string) bool {
+	return strings.HasPrefix(key, "alias/") || strings.Contains(key, ":alias/")
+}
+
 // FirstBuild makes an Image Builder version equal to its first build.
 func FirstBuild() compare.Rule { return shorten("version or its first build", firstBuild) }
 
