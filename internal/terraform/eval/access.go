@@ -87,6 +87,16 @@ func (v value) element(i int) value {
 	return fromCty(v.cty.Index(cty.NumberIntVal(int64(i)))).from(v.inherited())
 }
 
+// position is element for an expression that picks by number, which fails on a set.
+// Blocks are spared the doubt, since try(x.block[0].name, null) is how modules read them.
+func (v value) position(i int) value {
+	member := v.element(i)
+	if member.parts == nil && member.cty.Type().IsPrimitiveType() && v.maybeSet() {
+		member.risk = reasonUntyped
+	}
+	return member
+}
+
 // primitive converts v to a known string, number or bool that is not null.
 func (v value) primitive(want cty.Type) (cty.Value, bool) {
 	if v.parts != nil || v.failed || !v.known() || v.null() {
@@ -140,7 +150,7 @@ func index(v, key value, at hcl.Range) value {
 		}
 	} else if !v.null() && v.ordered() {
 		if i, ok := key.asIndex(); ok && i < v.length() {
-			return v.element(i).from(key.choice())
+			return v.position(i).from(key.choice())
 		}
 	}
 	return failure(at, v.choice().and(key.choice()))
@@ -180,9 +190,13 @@ func traverse(v value, steps hcl.Traversal) value {
 // maybeSet reports whether a tuple may stand for a set. A state holds the
 // strings of a set in order, so strings that are out of order are a list.
 func (v value) maybeSet() bool {
-	if !v.untyped || !v.ordered() || v.parts == nil && !v.cty.Type().IsTupleType() {
-		return false
-	}
+	return v.untyped && v.isTuple() && v.inSetOrder()
+}
+
+func (v value) isTuple() bool { return v.ordered() && (v.parts != nil || v.cty.Type().IsTupleType()) }
+
+// inSetOrder is false for strings that a set would reorder or merge.
+func (v value) inSetOrder() bool {
 	previous := ""
 	for i := range v.length() {
 		member := v.element(i)

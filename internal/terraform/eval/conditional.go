@@ -41,6 +41,9 @@ func (s scope) unify(chosen, other value, at hcl.Range) value {
 	}
 	mine, o := s.force(chosen)
 	theirs, their := s.force(other)
+	if reshapes(other, chosen, mine.Type()) {
+		return unknown(reasonUntyped).from(o.choice())
+	}
 	if mine.Type().Equals(theirs.Type()) {
 		return chosen.from(origin{untyped: their.untyped})
 	}
@@ -72,6 +75,20 @@ func (s scope) unify(chosen, other value, at hcl.Range) value {
 		return chosen.from(origin{untyped: true})
 	}
 	return invalid(at).from(o.choice())
+}
+
+// reshapes reports whether the type that a state leaves open for one branch could change
+// the other: a set sorts a tuple, and a null or an empty list of strings makes text of numbers.
+func reshapes(other, chosen value, mine cty.Type) bool {
+	switch {
+	case !other.untyped || !other.known() || chosen.null():
+		return false
+	case other.null() || other.isTuple() && other.length() == 0:
+		if mayBecomeText(mine, cty.DynamicPseudoType) && !chosen.untyped {
+			return true
+		}
+	}
+	return !chosen.untyped && chosen.isTuple() && !chosen.inSetOrder() && (other.null() || other.maybeSet())
 }
 
 func emptyLiteral(v cty.Value) bool {

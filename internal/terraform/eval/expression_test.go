@@ -226,3 +226,24 @@ resource "aws_probe" "p" {
 	wantTree(t, "ignored", resource.IgnoreChanges, `[["environment","0","variables","A.B"],["tags"],["vpc","0","id"]]`)
 	wantTree(t, "source", resource.Sources["empty"], `{"File":"main.tf","Line":44,"Assumes":["var.on"]}`)
 }
+
+func TestASetInTheStateIsNotTakenForAList(t *testing.T) {
+	for expr, want := range map[string]string{
+		`try(aws_x.s.sorted[0], "set")`:          `"?"`,
+		`can(element(aws_x.s.sorted, 0))`:        `"?"`,
+		`aws_x.s.sorted[0]`:                      `"a"`,
+		`try(aws_x.s.unsorted[0], "set")`:        `"b"`,
+		`try(tolist(aws_x.s.sorted)[0], "none")`: `"a"`,
+		`try(aws_x.s.block[0].name, "none")`:     `"n"`,
+		`true ? ["b", "a"] : aws_x.s.sorted`:     `"?"`,
+		`true ? ["a", "c"] : aws_x.s.sorted`:     `["a","c"]`,
+		`true ? ["d", "c"] : aws_x.s.unsorted`:   `["d","c"]`,
+		`true ? [1] : aws_x.s.empty`:             `"?"`,
+		`true ? 1 : aws_x.s.unset`:               `"?"`,
+		`true ? "a" : aws_x.s.unset`:             `"a"`,
+	} {
+		config := load(t, options(files{"main.tf": "resource \"aws_x\" \"s\" {}\nresource \"aws_x\" \"p\" { v = " + expr + " }"}),
+			"aws_x.s", `{"sorted":["a","b"],"unsorted":["b","a"],"block":[{"name":"n"}],"empty":[],"unset":null}`)
+		wantTree(t, expr, configured(t, config, "aws_x.p").Values["v"], want)
+	}
+}
