@@ -118,7 +118,7 @@ var lambdaDefects = []*Defect{
 func hashNeverMatches(c Case) bool {
 	hash, isSet := c.configured().Get("source_code_hash").(string)
 	live := c.Live.At(compare.Keys("source_code_hash")).Value()
-	if !isSet || live == nil || hash == live || live != c.State.Get("source_code_hash") {
+	if !isSet || live == nil || hash == live || live != c.State.Text("source_code_hash") {
 		return false
 	}
 	if filename := c.configured().Text("filename"); filename != "" {

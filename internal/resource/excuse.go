@@ -15,10 +15,10 @@ type excuse struct {
 // excuseCase is one difference between AWS and another witness.
 type excuseCase struct {
 	*scope
-	// live, other and configured are the field's nodes, and rest leads from
+	// These are the field's nodes, and rest leads from
 	// there to the difference.
-	live, other, configured compare.Node
-	rest                    compare.Path
+	live, other, stated, configured compare.Node
+	rest                            compare.Path
 }
 
 func (c excuseCase) texts() (live, other string) {
@@ -29,7 +29,8 @@ func (c excuseCase) texts() (live, other string) {
 
 var resolvedWildcard = &excuse{"a wildcard version that AWS resolved", func(c excuseCase) bool {
 	live, other := c.texts()
-	return rule.MatchesWildcard(other, live)
+	// A wildcard in the state shows that AWS keeps it as it is here.
+	return rule.MatchesWildcard(other, live) && c.stated.Spelling() != other
 }}
 
 const aliasReason = "a KMS alias cannot be matched to its key without reading KMS"

@@ -117,7 +117,7 @@ func (w *Witnesses) Excuse(path compare.Path, other compare.Node) string {
 		return ""
 	}
 	e, at := passed[len(passed)-1].excuse, path[:len(path)-len(rest)]
-	if e.holds(excuseCase{w.scope, w.Live.At(at), other.At(at), w.Wanted.At(at), rest}) {
+	if e.holds(excuseCase{w.scope, w.Live.At(at), other.At(at), w.Stated.At(at), w.Wanted.At(at), rest}) {
 		return e.name
 	}
 	return ""

@@ -13,7 +13,7 @@ var (
 	rootARN    = regexp.MustCompile(`^arn:[a-z-]+:iam::(\d{12}):root$`)
 	keyARN     = regexp.MustCompile(`^arn:[a-z-]+:kms:[^:]+:\d{12}:key/(.+)$`)
 	firstBuild = regexp.MustCompile(`^(arn:[a-z-]+:imagebuilder:.+/\d+\.\d+\.\d+)/1$`)
-	versioned  = regexp.MustCompile(`^(.*/)?([\dx]+)\.([\dx]+)\.([\dx]+)(/\d+)?$`)
+	versioned  = regexp.MustCompile(`^(.*/)?(\d+|x)\.(\d+|x)\.(\d+|x)(/\d+)?$`)
 )
 
 func shorten(name string, long *regexp.Regexp) compare.Rule {

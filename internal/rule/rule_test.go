@@ -65,6 +65,7 @@ func TestMatchesWildcard(t *testing.T) {
 		{"arn:recipe/web/1.x.x", "arn:recipe/web/1.2.7/3", true},
 		{"arn:recipe/web/1.x.x", "arn:recipe/web/2.0.0", false},
 		{"arn:recipe/web/x.x.x", "arn:recipe/api/1.0.0", false},
+		{"arn:recipe/web/x.x.x", "arn:recipe/web/x.x.x0", false},
 		{"arn:recipe/web/1.0.0/1", "arn:recipe/web/1.0.0/2", false},
 	} {
 		if got := rule.MatchesWildcard(c.pattern, c.resolved); got != c.want {
