@@ -123,3 +123,22 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 	}
 	check(rootCommand())
 }
+
+func TestWhatAnUncheckedTypeOwnsIsNotUnmanaged(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "lambda-added-by-hand")
+	w.edit("terraform.tfstate", `"resources": [`, `"resources": [{"mode": "managed", "type": "awscc_lambda_alias", "name": "a",
+		"provider": "provider[\"registry.terraform.io/hashicorp/awscc\"]", "instances": [
+			{"index_key": 0, "attributes": {"function_name": "import", "name": "trial"}},
+			{"index_key": 1, "attributes": {"function_name": "report", "name": "contractor"}}]},`)
+	w.audit(append(stateOnly, "--unmanaged")...).want(t, 2,
+		`unmanaged unknown high aws_lambda_function.this["export"] url`,
+		`unmanaged unknown high aws_lambda_function.this["report"] policy[Sid=contractor]`)
+}
+
+func TestPinningAWildcardByHandIsDrift(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "imagebuilder-target-repository")
+	w.edit("live.json", "update-linux/x.x.x", "update-linux/1.0.2")
+	w.audit(stateOnly...).want(t, 2, "drift unknown high module.recipe.aws_imagebuilder_container_recipe.this component[0].component_arn")
+}

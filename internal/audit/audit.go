@@ -81,12 +81,21 @@ func Run(ctx context.Context, collector *collectors.Collector, stacks []Stack, o
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.Findings = append(result.Findings, judge.Settle(rulings, len(result.Broken) == 0)...)
+	result.Findings = append(result.Findings, judge.Settle(rulings, unheardOwners(passes))...)
 	finding.Sort(result.Findings)
 
 	result.explain(passes)
 	result.summarize(passes, aws.Progress(), time.Since(started))
 	return result, nil
+}
+
+// unheardOwners says whether an unread state or an unaudited instance may own an object.
+func unheardOwners(passes []*stackPass) func(resource.Object) bool {
+	return func(object resource.Object) bool {
+		return slices.ContainsFunc(passes, func(s *stackPass) bool {
+			return s.err != nil || slices.ContainsFunc(s.presumed, func(p resource.PresumedOwner) bool { return p.MayOwn(object) })
+		})
+	}
 }
 
 // prepare reads each stack's files and finds its objects.

@@ -24,6 +24,8 @@ type stackPass struct {
 	targets []*target
 	wanted  []collectors.Ref
 	tally   *tally
+	// presumed holds the instances of the three services that are not audited.
+	presumed []resource.PresumedOwner
 
 	explanation *finding.Explanation
 	sight       *stackSight

@@ -137,12 +137,16 @@ func (s *stackPass) locate() error {
 	var homeless []*target
 	for _, instance := range s.state.Instances {
 		declared := s.tally.count(instance)
-		if declared == nil {
+		if _, standing := resource.Lookup(instance.Type); instance.Data || standing == resource.OutOfScope {
 			continue
 		}
 		attributes, err := instance.Attributes()
 		if err != nil {
 			return fmt.Errorf("state of %s: %w", s.court.Name, err)
+		}
+		if declared == nil {
+			s.presumed = append(s.presumed, resource.Presume(instance.Type, attributes))
+			continue
 		}
 		place := resource.PlaceOf(attributes)
 		object, named := declared.Identify(attributes, place)

@@ -94,8 +94,8 @@ func mayCauseChange(f finding.Finding) bool {
 }
 
 // Settle judges what lies between resources, and gives every finding.
-// allStatesRead says that no state which might own an object is unread.
-func Settle(rulings []*Ruling, allStatesRead bool) []finding.Finding {
+// mayBeOwned speaks for the owners that were not heard.
+func Settle(rulings []*Ruling, mayBeOwned func(resource.Object) bool) []finding.Finding {
 	owners := ownersOf(rulings)
 	findings := owners.settleContests()
 	settleCascades(rulings)
@@ -103,7 +103,7 @@ func Settle(rulings []*Ruling, allStatesRead bool) []finding.Finding {
 	for _, r := range rulings {
 		findings = append(findings, r.findings...)
 		for _, s := range r.strays {
-			if s.finding.Kind == finding.Unverified || allStatesRead && len(owners[s.object]) == 0 && !reported[s.object] {
+			if s.finding.Kind == finding.Unverified || len(owners[s.object]) == 0 && !reported[s.object] && !mayBeOwned(s.object) {
 				findings, reported[s.object] = append(findings, s.finding), true
 			}
 		}
