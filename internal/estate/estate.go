@@ -22,6 +22,9 @@ type Options struct {
 	// Environ has Terraform's variables and the backends' settings. The AWS SDK
 	// reads the process's own environment.
 	Environ []string
+	// Fetched, if set, is called from any goroutine after each listing and each
+	// read of a state, whatever came of it.
+	Fetched func()
 }
 
 // Estate keeps credentials, learned rates and parsed states from pass to pass.
@@ -42,6 +45,9 @@ type Result struct {
 // New returns an Estate. It reads nothing. Stacks without a name are those of
 // the command line: they are named after their sources.
 func New(file *config.File, o Options) *Estate {
+	if o.Fetched == nil {
+		o.Fetched = func() {}
+	}
 	return &Estate{
 		file: file, options: o, cache: backend.NewCache(),
 		collector: collectors.New(collectors.Options{AWS: accountLogins(file.Accounts), QuotaShare: file.QuotaShare}),

@@ -43,6 +43,11 @@ func applyIgnores(pass *audit.Result, ignores []config.Ignore, now time.Time) *R
 	return result
 }
 
+// Ignores reports whether an ignore would set a finding aside.
+func (e *Estate) Ignores(f finding.Finding, now time.Time) bool {
+	return slices.ContainsFunc(e.file.Ignores, func(ignore config.Ignore) bool { return !ignore.Expired(now) && matches(ignore, &f) })
+}
+
 // matches lets no broad ignore of one claimant hide the harm to another: a
 // contest needs an ignore of that kind, or one that fits every claimant.
 func matches(ignore config.Ignore, f *finding.Finding) bool {

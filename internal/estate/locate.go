@@ -42,6 +42,7 @@ func (e *Estate) locate(ctx context.Context) []located {
 			Stdin: e.options.Stdin, Getenv: e.options.getenv,
 		}
 		group.Go(func() error {
+			defer e.options.Fetched()
 			found[i] = find(ctx, s, options)
 			return nil
 		})
@@ -60,7 +61,10 @@ func find(ctx context.Context, s config.Stack, options backend.Options) []locate
 	} else {
 		sources, err = backend.Find(ctx, s.State, options)
 	}
-	if err != nil {
+	if errors.Is(err, backend.ErrUnlisted) {
+		// Only a path or a key can be a pattern, so it holds no password.
+		return []located{{stack: s, name: cmp.Or(s.Name, s.State), err: err}}
+	} else if err != nil {
 		return []located{{stack: s, name: s.Name, err: err}}
 	}
 	var all []located

@@ -12,16 +12,18 @@ import (
 
 	"github.com/tfwitness/tfwitness/internal/audit"
 	"github.com/tfwitness/tfwitness/internal/terraform"
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
 )
 
-// expand gives every stack, and the first failure among the command line's.
+// expand gives every stack, and the first mistake among the command line's. A
+// listing that fails is an outage, not a mistake.
 func (e *Estate) expand(ctx context.Context) (stacks []audit.Stack, refusal error) {
 	for _, l := range e.locate(ctx) {
 		stack, err := e.stack(l)
 		if err != nil {
 			stack.State = func(context.Context) (*terraform.State, error) { return nil, err }
-			if refusal == nil && !stack.Named {
+			if refusal == nil && !stack.Named && !errors.Is(err, backend.ErrUnlisted) {
 				refusal = err
 			}
 		}
@@ -57,6 +59,7 @@ func (e *Estate) stack(l located) (audit.Stack, error) {
 }
 
 func (e *Estate) read(ctx context.Context, l located) (*terraform.State, error) {
+	defer e.options.Fetched()
 	state, err := l.source.Read(ctx, e.cache)
 	if l.stack.State == "" && errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; run `terraform init` in the root module, or say where the state is", err)

@@ -77,7 +77,7 @@ func withRetries(config aws.Config) aws.Config {
 	// The SDK would follow a 307 to any host, with the SSE-C key in a header.
 	if standard, ok := config.HTTPClient.(*awshttp.BuildableClient); ok {
 		transport := standard.GetTransport()
-		transport.ResponseHeaderTimeout = headerTimeout
+		transport.ResponseHeaderTimeout, transport.IdleConnTimeout = headerTimeout, idleTimeout
 		config.HTTPClient = withoutRedirects(transport)
 	}
 	return config

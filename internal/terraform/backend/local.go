@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -142,6 +143,8 @@ func globFiles(glob string) ([]string, error) {
 	paths, err := doublestar.FilepathGlob(glob, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return nil, errBadGlob
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnlisted, err)
 	}
 	var states []string
 	for _, path := range paths {
@@ -149,5 +152,5 @@ func globFiles(glob string) ([]string, error) {
 			states = append(states, path)
 		}
 	}
-	return states, err
+	return states, nil
 }

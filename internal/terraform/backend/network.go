@@ -23,6 +23,9 @@ const (
 	headerTimeout  = 20 * time.Second
 	silenceTimeout = time.Minute
 	readTimeout    = 10 * time.Minute
+	// idleTimeout is short because each Find has connections of its own, which
+	// would pile up when it is called often.
+	idleTimeout = 3 * time.Second
 )
 
 var (

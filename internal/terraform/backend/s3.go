@@ -47,7 +47,7 @@ func findInBucket(ctx context.Context, path string, o Options) ([]Source, error)
 	for _, glob := range globs {
 		keys, err := b.list(ctx, glob)
 		if err != nil {
-			return nil, stateError(b.url(key), err)
+			return nil, stateError(b.url(key), fmt.Errorf("%w: %w", ErrUnlisted, err))
 		}
 		for _, key := range keys {
 			own := workspaceOfKey(key)
@@ -87,7 +87,7 @@ func (b *bucket) list(ctx context.Context, glob string) ([]string, error) {
 		})
 		cancel()
 		if err != nil {
-			return nil, fmt.Errorf("listing the bucket: %w", awsCause(err, "s3:ListBucket"))
+			return nil, awsCause(err, "s3:ListBucket")
 		}
 		for _, object := range page.Contents {
 			// A key that ends in a slash is a folder made in the console.
@@ -100,7 +100,7 @@ func (b *bucket) list(ctx context.Context, glob string) ([]string, error) {
 		}
 		next := aws.ToString(page.NextContinuationToken)
 		if seen[next] {
-			return nil, errors.New("listing the bucket: S3 has more keys, but gives no next page")
+			return nil, errors.New("S3 has more keys, but gives no next page")
 		}
 		seen[next], input.ContinuationToken = true, &next
 	}

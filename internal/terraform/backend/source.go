@@ -72,16 +72,32 @@ func (s Source) Read(ctx context.Context, cache *Cache) (*terraform.State, error
 	if s.store == nil {
 		return nil, errNoLocation
 	}
-	state, err := s.store.read(ctx, cache)
-	if err != nil {
-		return nil, stateError(s.Name, err)
+	// A read from a terminal or a pipe cannot be interrupted, only left behind.
+	var state *terraform.State
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		state, err = s.store.read(ctx, cache)
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, stateError(s.Name, context.Cause(ctx))
+	case err := <-done:
+		if err != nil {
+			return nil, stateError(s.Name, err)
+		}
+		return state, nil
 	}
-	return state, nil
 }
 
 func stateError(name string, cause error) error {
 	return fmt.Errorf("state %s: %w", printable(name), cause)
 }
+
+// ErrUnlisted is wrapped when a sound glob cannot be expanded, so that it may
+// have matches for all that can be told.
+var ErrUnlisted = errors.New("its matches cannot be listed")
 
 var (
 	errNoLocation = errors.New("the state's location is empty")
