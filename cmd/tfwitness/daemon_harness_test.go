@@ -105,23 +105,18 @@ func (d *runningDaemon) event(line string) (e finding.Event, isFinding bool) {
 	return e, e.Status != ""
 }
 
-// settle gives the events of the coming passes: the one under way, which may have
-// missed a change, one that sees it, and one that confirms it. It is long enough
-// to show that nothing else happens.
-func (d *runningDaemon) settle() (events []finding.Event) {
+// settle waits for a number of events, however slow the machine, and then for
+// enough passes to show that nothing else happens: the one under way, which may
+// have missed a change, one that sees it, and one that confirms it.
+func (d *runningDaemon) settle(atLeast int) (events []finding.Event) {
 	d.t.Helper()
 	began := time.Now()
-	for passes := 0; passes < 2; {
-		line := d.next()
-		e, isFinding := d.event(line)
-		if isFinding {
+	// A pass ends with its summary, so its events are never split between two calls.
+	for passes, midPass := 0, false; midPass || passes < 3 || len(events) < atLeast && time.Since(began) < hung; {
+		var e finding.Event
+		if e, midPass = d.event(d.next()); midPass {
 			events = append(events, e)
-			continue
-		}
-		var summary finding.Summary
-		must(d.t, json.Unmarshal([]byte(line), &summary))
-		// The daemon reads its files before its clock starts, so leave a margin.
-		if started := e.Time.Add(-time.Duration(summary.DurationMS+200) * time.Millisecond); started.After(began) {
+		} else if e.Time.After(began) {
 			passes++
 		}
 	}
@@ -131,7 +126,7 @@ func (d *runningDaemon) settle() (events []finding.Event) {
 // want checks the events of the coming passes as "status kind address path resolution".
 func (d *runningDaemon) want(events ...string) []finding.Event {
 	d.t.Helper()
-	seen := d.settle()
+	seen := d.settle(len(events))
 	var got []string
 	for _, e := range seen {
 		got = append(got, strings.Join(strings.Fields(fmt.Sprintln(e.Status, e.Kind, e.Address, e.Path, e.Resolution)), " "))

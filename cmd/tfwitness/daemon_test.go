@@ -43,14 +43,22 @@ func listenForSystemd(w *workspace) (next func() string) {
 	must(w.t, err)
 	w.t.Cleanup(func() { socket.Close(); os.RemoveAll(dir) })
 	w.env = append(w.env, "NOTIFY_SOCKET="+path)
-	return func() string {
-		w.t.Helper()
+	// Like systemd, keep reading: a full socket would block the daemon.
+	heard := make(chan string, 1000)
+	go func() {
 		message := make([]byte, 256)
-		must(w.t, socket.SetReadDeadline(time.Now().Add(hung)))
-		n, _, err := socket.ReadFrom(message)
-		must(w.t, err)
-		first, _, _ := strings.Cut(string(message[:n]), "\n")
-		return first
+		for n, _, err := socket.ReadFrom(message); err == nil; n, _, err = socket.ReadFrom(message) {
+			first, _, _ := strings.Cut(string(message[:n]), "\n")
+			heard <- first
+		}
+	}()
+	return func() string {
+		select {
+		case message := <-heard:
+			return message
+		case <-time.After(hung):
+			return "nothing"
+		}
 	}
 }
 
@@ -74,9 +82,12 @@ func TestDaemonSaysEachThingOnce(t *testing.T) {
 	d = w.startDaemon()
 	d.want()
 
-	w.aws.SetOptions(fakeaws.Options{Deny: []string{"lambda", "ecr", "sts"}})
+	// STS is asked first, so this outage cannot begin in the middle of a pass.
+	w.aws.SetOptions(fakeaws.Options{Deny: []string{"sts"}})
 	d.want("opened unverified aws_lambda_function.orders")
+	w.aws.SetOptions(fakeaws.Options{Deny: []string{"lambda", "ecr", "sts"}})
 	w.edit("live.json", `"MemorySize": 2048`, `"MemorySize": 1024`)
+	d.want()
 	w.aws.SetOptions(fakeaws.Options{})
 	for _, e := range d.want("resolved "+memoryDrift+" mended", "resolved unverified aws_lambda_function.orders mended") {
 		if e.Path != "" && (e.ID != opened.ID || !e.FirstSeen.Equal(opened.FirstSeen)) {
@@ -177,7 +188,7 @@ func TestDaemonReportsWhatOnlyTimeShowsAndStoresNoSecret(t *testing.T) {
 	publishAgain(w)
 	publishAgain(w)
 	d := w.startDaemon()
-	function := d.settle()[0].Address
+	function := d.settle(1)[0].Address
 
 	publishAgain(w)
 	publishAgain(w)

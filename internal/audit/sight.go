@@ -2,13 +2,16 @@ package audit
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/defect"
 	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/judge"
 	"github.com/tfwitness/tfwitness/internal/resource"
+	"github.com/tfwitness/tfwitness/internal/terraform/eval"
 )
 
 // stackSight records what a pass could see of one stack, so that a finding it
@@ -19,14 +22,22 @@ type stackSight struct {
 	configured, planned, sweeps bool
 	// undecided is set when some of the configuration's resources are unknown.
 	undecided bool
+	// config can tell which they are. It is nil if the state has nothing to audit.
+	config *eval.Config
 }
 
 type resourceSight struct {
+	account, region string
 	// unread holds the paths that AWS would not tell, and unknown those that the
 	// configuration could not; "" stands for all.
 	unread, unknown []string
-	planSpoke       bool
-	swept           bool
+	// unknownInputs are the attributes that could not be evaluated, and suspects
+	// those whose phantom a real change may hide.
+	unknownInputs, suspects []string
+	// unheardOf holds the paths of the API fields that tfwitness does not know.
+	unheardOf []string
+
+	planSpoke, swept, versioned bool
 }
 
 // watch compares a resource with its earlier self, and records what could be seen of it.
@@ -42,11 +53,13 @@ func (s *stackPass) watch(t *target, h judge.Hearing) {
 			s.overTime = append(s.overTime, s.options.Baselines.Churn(h, versions, err)...)
 		}
 	}
-	s.sight.resources[t.instance.Address] = sight
+	s.sight.resources[t.instance.Address], s.sight.config = sight, s.config
 }
 
 func sightOf(h judge.Hearing, t *target) resourceSight {
-	sight := resourceSight{planSpoke: h.PlanSpeaks(), swept: t.swept}
+	sight := resourceSight{
+		account: h.Object.Account, region: h.Object.Region, planSpoke: h.PlanSpeaks(), swept: t.swept, versioned: h.Version != nil,
+	}
 	if h.Err != nil && !errors.Is(h.Err, resource.ErrMissing) {
 		sight.unread = []string{""}
 		return sight
@@ -60,10 +73,18 @@ func sightOf(h judge.Hearing, t *target) resourceSight {
 			sight.unread = append(sight.unread, a.Path.String())
 		}
 	}
+	if h.Err == nil {
+		sight.suspects, sight.unheardOf = h.Suspects(), slices.Collect(maps.Keys(h.UnheardOf))
+	}
 	if t.undecided {
-		sight.unknown = []string{""}
+		sight.unknown, sight.unknownInputs = []string{""}, []string{""}
 	} else if h.Config != nil {
 		sight.unknown = unknownPaths(h.Witnesses)
+		for name, value := range h.Config.Values {
+			if !compare.Parse(value).Known() {
+				sight.unknownInputs = append(sight.unknownInputs, name)
+			}
+		}
 	}
 	return sight
 }
@@ -121,10 +142,11 @@ func (r *Result) HasResource(stack, address string) bool {
 }
 
 // Ended says why an earlier finding is not in this pass. It is "" unless the
-// pass saw enough to tell. It needs Options.Baselines.
+// pass saw enough to tell. It needs Options.Baselines, and leaves it to the
+// caller to know whether a related stack that is not in the pass still exists.
 func (r *Result) Ended(f finding.Finding) finding.Resolution {
 	stack := r.sights[f.Stack]
-	if stack == nil || slices.ContainsFunc(f.RelatedStacks, r.unread) {
+	if stack == nil || r.rivalUnread(f) {
 		return ""
 	}
 	sight, inState := stack.resources[f.Address]
@@ -132,7 +154,7 @@ func (r *Result) Ended(f finding.Finding) finding.Resolution {
 	switch {
 	case unborn && !stack.configured:
 		return finding.NoLongerChecked
-	case unborn && !inState && stack.undecided:
+	case unborn && !inState && stack.mayConfigure(f.Address):
 		return ""
 	case unborn, f.Address == "":
 		return finding.Mended
@@ -140,13 +162,29 @@ func (r *Result) Ended(f finding.Finding) finding.Resolution {
 		return finding.ResourceRemoved
 	case touches(sight.unread, f.Path) && (f.Path != "" || slices.Contains(sight.unread, "")):
 		return ""
+	case f.Kind != finding.Unverified && (f.Account != sight.account || f.Region != sight.region):
+		// The address now stands for an object somewhere else, and the old one was not read.
+		return finding.ResourceRemoved
 	}
 	return stack.ended(f, sight, len(r.Broken) == 0)
 }
 
-func (r *Result) unread(stack string) bool {
-	_, read := r.HasStack(stack)
-	return !read && len(r.Broken) > 0
+// rivalUnread reports whether AWS would not tell of one of a contest's other claimants.
+func (r *Result) rivalUnread(f finding.Finding) bool {
+	for i, name := range f.RelatedStacks {
+		if stack := r.sights[name]; stack != nil && slices.Contains(stack.resources[f.Related[i]].unread, "") {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *stackSight) mayConfigure(address string) bool {
+	if !s.undecided || s.config == nil {
+		return s.undecided
+	}
+	_, presence := s.config.Resource(address)
+	return presence == eval.Undecided
 }
 
 func (s *stackSight) ended(f finding.Finding, sight resourceSight, allStatesRead bool) finding.Resolution {
@@ -158,10 +196,14 @@ func (s *stackSight) ended(f finding.Finding, sight resourceSight, allStatesRead
 		// It may have come from a sweep, which does not visit every resource in every pass.
 		available, saw = true, sight.swept || !s.sweeps
 	case f.Kind == finding.Phantom && f.Path != judge.VersionPath:
-		foreseeable := f.Defect != nil && s.configured && !touches(sight.unknown, f.Path)
-		available, saw = s.planned || f.Defect != nil && s.configured, len(sight.unread) == 0 && (sight.planSpoke || foreseeable)
+		foreseeable := f.Defect != nil && s.configured
+		available = s.planned || foreseeable
+		saw = len(sight.unread) == 0 && !slices.Contains(sight.suspects, f.Attribute) && (sight.planSpoke || foreseeable && sight.foresees(f))
 	case f.Kind == finding.Unapplied, f.Kind == finding.Undeclared && f.Config != nil:
 		available, saw = s.configured, !touches(sight.unknown, f.Path)
+	case f.Kind == finding.Undeclared && f.State == nil:
+		// An unknown field that is gone may belong to a read that failed.
+		available, saw = true, len(sight.unread) == 0 || slices.Contains(sight.unheardOf, f.Path)
 	default:
 		return finding.Mended
 	}
@@ -172,4 +214,10 @@ func (s *stackSight) ended(f finding.Finding, sight resourceSight, allStatesRead
 		return finding.Mended
 	}
 	return ""
+}
+
+// foresees reports whether the catalogue had all that it needs to find a phantom's defect again.
+func (sight resourceSight) foresees(f finding.Finding) bool {
+	needsVersion := slices.ContainsFunc(defect.Catalogue(), func(d *defect.Defect) bool { return d.ID == f.Defect.ID && d.Since+d.Fixed != "" })
+	return (sight.versioned || !needsVersion) && !touches(sight.unknownInputs, f.Attribute)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"syscall"
 	"time"
 
 	"go.uber.org/zap"
@@ -103,9 +102,9 @@ func (c *courier) insist(ctx context.Context, write func() error) error {
 			return nil
 		case err == nil:
 			return nil
-		case errors.Is(err, syscall.EPIPE):
+		case errors.Is(err, errStdoutClosed):
 			// Only a restart gets a new pipe.
-			return fmt.Errorf("output: %w; undelivered events stay in the store", err)
+			return fmt.Errorf("%w; undelivered events stay in the store", err)
 		case attempt == 0:
 			c.log.Error("output fails; events wait in the store", zap.Error(err))
 		}

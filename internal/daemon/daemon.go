@@ -3,6 +3,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -23,6 +24,23 @@ import (
 // stopGrace bounds the wait for work that cannot be interrupted, such as a
 // blocked write. The store is safe to leave at any moment.
 const stopGrace = 2 * time.Second
+
+// within gives what work returns, unless that takes longer than grace once ctx has ended.
+func within(ctx context.Context, grace time.Duration, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(grace):
+		return nil
+	}
+}
 
 // Options connect the daemon to its process.
 type Options struct {
@@ -54,17 +72,41 @@ type daemon struct {
 
 // Run works until ctx ends, and then returns nil.
 func Run(ctx context.Context, options Options) error {
+	// Starting, reloading and even logging can block.
+	return within(ctx, stopGrace, func() error {
+		d, err := open(options)
+		if err != nil {
+			return err
+		}
+		defer d.store.Close()
+		file := d.setup.Load()
+		stopListening, err := d.listen(file.Listen)
+		if err != nil {
+			return err
+		}
+		defer stopListening()
+
+		d.notify(systemd.SdNotifyReady)
+		d.log.Info("started", zap.String("version", options.Version), zap.Int("stacks", len(file.Stacks)), zap.Duration("interval", file.Interval))
+		return d.work(ctx)
+	})
+}
+
+func open(options Options) (*daemon, error) {
 	file, err := config.Load(options.ConfigPath)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d := &daemon{options: options, log: options.Log, wake: make(chan struct{}, 1), sink: &sink{stdout: options.Stdout, path: file.Output}}
+	d := &daemon{
+		options: options, log: options.Log, wake: make(chan struct{}, 1), sink: &sink{stdout: options.Stdout},
+		// Counting from the clock keeps restarts from starving the last turns of a spread sweep.
+		passes: int(time.Now().Unix() / int64(file.Interval/time.Second)),
+	}
 	if d.store, d.memory, err = store.Open(file.DataDir); err != nil {
-		return err
+		return nil, err
 	}
-	defer d.store.Close()
-	if err := d.sink.ready(); err != nil {
-		return fmt.Errorf("output: %w", err)
+	if err := d.sink.reopen(file.Output); err != nil {
+		return nil, errors.Join(fmt.Errorf("output: %w", err), d.store.Close())
 	}
 	d.metrics = newMetrics(d.store.Backlog)
 	d.metrics.countOpen(d.memory.Records)
@@ -75,15 +117,7 @@ func Run(ctx context.Context, options Options) error {
 			return report.Options{Format: report.Format(d.setup.Load().Format), Version: options.Version}
 		},
 	}
-	stopListening, err := d.listen(file.Listen)
-	if err != nil {
-		return err
-	}
-	defer stopListening()
-
-	d.notify(systemd.SdNotifyReady)
-	d.log.Info("started", zap.String("version", options.Version), zap.Int("stacks", len(file.Stacks)), zap.Duration("interval", file.Interval))
-	return d.work(ctx)
+	return d, nil
 }
 
 func (d *daemon) work(parent context.Context) error {
@@ -108,12 +142,7 @@ func (d *daemon) work(parent context.Context) error {
 	}
 
 	d.notify(systemd.SdNotifyStopping)
-	stopped := make(chan error, 1)
-	go func() { stopped <- group.Wait() }()
-	select {
-	case <-stopped:
-	case <-time.After(stopGrace):
-	}
+	_ = within(ctx, stopGrace/2, group.Wait) // The context has the first error.
 	if parent.Err() != nil {
 		d.log.Info("stopped")
 		return nil
@@ -122,8 +151,8 @@ func (d *daemon) work(parent context.Context) error {
 }
 
 func (d *daemon) adopt(file *config.File) {
-	current := &setup{File: file, estate: estate.New(file, estate.Options{Environ: os.Environ()})}
-	d.metrics.configure(d.setup.Swap(current), current)
+	d.metrics.configure(file)
+	d.setup.Store(&setup{File: file, estate: estate.New(file, estate.Options{Environ: os.Environ(), Fetched: d.pulse.beat})})
 }
 
 // reload leaves the old configuration running unless the new one is sound.
@@ -132,14 +161,15 @@ func (d *daemon) reload() {
 	defer d.notify(systemd.SdNotifyReady)
 	running := d.setup.Load().File
 	file, err := config.Load(d.options.ConfigPath)
-	if err == nil && file.Output != "" && file.Output != running.Output {
-		var probe *os.File
-		if probe, err = openOutput(file.Output); err == nil {
-			probe.Close()
+	if err == nil && file.Output != running.Output {
+		err = d.sink.reopen(file.Output)
+	}
+	if err != nil || file.Output == running.Output {
+		if err := d.sink.reopen(running.Output); err != nil {
+			d.log.Error("the output cannot be opened again; the old file stays in use", zap.Error(err))
 		}
 	}
 	if err != nil {
-		d.sink.reopen(running.Output)
 		d.metrics.reload.Set(0)
 		d.log.Error("reload refused; the old configuration stays", zap.Error(err))
 		return
@@ -148,7 +178,6 @@ func (d *daemon) reload() {
 		d.log.Warn("data_dir and listen change only on a restart")
 		file.DataDir, file.Listen = running.DataDir, running.Listen
 	}
-	d.sink.reopen(file.Output)
 	d.metrics.reload.Set(1)
 	d.adopt(file)
 	d.log.Info("reloaded", zap.Int("stacks", len(file.Stacks)))

@@ -17,6 +17,8 @@ type sighting struct {
 	// ended says why an earlier finding is in neither list, or "" if the pass
 	// could not have seen it.
 	ended func(finding.Finding) finding.Resolution
+	// unread reports whether a stack is still there, but could not be read.
+	unread func(stack string) bool
 }
 
 // advance moves the records on by one pass, and gives the events that this makes.
@@ -28,7 +30,10 @@ func advance(records map[string]store.Record, seen sighting) []finding.Event {
 	}
 
 	present := map[string]bool{}
-	for _, f := range gatherOutages(seen.findings, records) {
+	for _, f := range gatherOutages(followContests(seen, records), records) {
+		if present[f.ID] {
+			continue // It must not confirm itself.
+		}
 		present[f.ID] = true
 		record, tracked := records[f.ID]
 		was := record
@@ -50,18 +55,13 @@ func advance(records map[string]store.Record, seen sighting) []finding.Event {
 		records[f.ID] = record
 	}
 
-	ignored := map[string]bool{}
-	for _, f := range seen.ignored {
-		ignored[f.ID], ignored[outageID(f)] = true, ignored[outageID(f)] || f.Kind == finding.Unverified
-	}
+	end := endings(seen)
 	for _, id := range slices.Sorted(maps.Keys(records)) {
 		if present[id] {
 			continue
 		}
 		record := records[id]
-		if record.Event.Resolution = finding.Ignored; !ignored[id] {
-			record.Event.Resolution = seen.ended(record.Event.Finding)
-		}
+		record.Event.Resolution = end(record.Event.Finding)
 		if record.Event.Resolution == "" {
 			continue
 		}
@@ -71,6 +71,29 @@ func advance(records map[string]store.Record, seen sighting) []finding.Event {
 		delete(records, id)
 	}
 	return events
+}
+
+// endings says why a finding that the pass lacks has ended, or "" if it has not.
+func endings(seen sighting) func(finding.Finding) finding.Resolution {
+	ignored, ignoredOutages := map[string]bool{}, map[string][]finding.Finding{}
+	for _, f := range seen.ignored {
+		if ignored[f.ID] = true; f.Kind == finding.Unverified {
+			ignoredOutages[outageID(f)] = append(ignoredOutages[outageID(f)], f)
+		}
+	}
+	fought, foughtUnheard := claimsOf(seen.findings), claimsOf(seen.ignored)
+	return func(f finding.Finding) finding.Resolution {
+		switch {
+		case ignored[f.ID], slices.ContainsFunc(ignoredOutages[f.ID], func(member finding.Finding) bool { return leads(member, f) }):
+			return finding.Ignored
+		case fought.explain(f):
+			// The contest is reported in its place, so the pass does not say whether it is gone.
+			return ""
+		case foughtUnheard.explain(f), f.Kind == finding.Contested && foughtUnheard.cover(f):
+			return finding.Ignored
+		}
+		return seen.ended(f)
+	}
 }
 
 func sameValues(was store.Record, f finding.Finding) bool {
@@ -88,7 +111,8 @@ func lostOnlyItsPlan(was store.Record, f finding.Finding) bool {
 func hasChanged(was store.Record, f finding.Finding) bool {
 	old := was.Event.Finding
 	return !sameValues(was, f) || old.Verdict != f.Verdict || old.Severity != f.Severity || old.CausedBy != f.CausedBy ||
-		!slices.Equal(old.Related, f.Related)
+		old.Stack != f.Stack || old.Address != f.Address ||
+		!slices.Equal(old.Related, f.Related) || !slices.Equal(old.RelatedStacks, f.RelatedStacks)
 }
 
 func track(records map[string]store.Record, events []finding.Event) *finding.Tracking {

@@ -54,6 +54,7 @@ func TestLifecycle(t *testing.T) {
 				var got []string
 				for _, e := range advance(records, sighting{
 					time: began.Add(time.Duration(i) * time.Minute), findings: p.findings, ignored: p.ignored,
+					unread: func(string) bool { return false },
 					ended: func(finding.Finding) finding.Resolution {
 						return map[bool]finding.Resolution{false: finding.Mended}[p.blind]
 					},

@@ -2,12 +2,14 @@ package daemon
 
 import (
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/tfwitness/tfwitness/config"
 	"github.com/tfwitness/tfwitness/internal/estate"
 	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/store"
@@ -20,6 +22,10 @@ type metrics struct {
 	open, lastComplete                   *prometheus.GaugeVec
 	lastPass, duration, interval, reload prometheus.Gauge
 	passes, calls, throttles, failures   prometheus.Counter
+
+	mu sync.Mutex
+	// stacks holds the names that have a series.
+	stacks map[string]bool
 }
 
 func newMetrics(backlog func() (newest, waiting uint64)) *metrics {
@@ -55,21 +61,21 @@ func newMetrics(backlog func() (newest, waiting uint64)) *metrics {
 }
 
 // configure gives each configured stack a series, and takes away those of former ones.
-func (m *metrics) configure(former, current *setup) {
-	m.interval.Set(current.Interval.Seconds())
+func (m *metrics) configure(file *config.File) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.interval.Set(file.Interval.Seconds())
 	names := map[string]bool{}
-	for _, stack := range current.Stacks {
+	for _, stack := range file.Stacks {
 		names[stack.Name] = true
 		m.lastComplete.WithLabelValues(label(stack.Name))
 	}
-	if former == nil {
-		return
-	}
-	for _, stack := range former.Stacks {
-		if !names[stack.Name] {
-			m.lastComplete.DeleteLabelValues(label(stack.Name))
+	for name := range m.stacks {
+		if !names[name] {
+			m.lastComplete.DeleteLabelValues(label(name))
 		}
 	}
+	m.stacks = names
 }
 
 // label keeps a name from YAML's !!binary from making the client library panic.
@@ -107,8 +113,11 @@ func (m *metrics) observe(current *setup, result *estate.Result, records map[str
 			incomplete[owner] = true
 		}
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for _, stack := range current.Stacks {
-		if !incomplete[stack.Name] {
+		// A reload during the pass may have removed it.
+		if m.stacks[stack.Name] && !incomplete[stack.Name] {
 			m.lastComplete.WithLabelValues(label(stack.Name)).Set(float64(now.Unix()))
 		}
 	}

@@ -2,12 +2,18 @@ package daemon
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/store"
 )
 
 func outageID(f finding.Finding) string { return finding.Identify("outage", f.Stack, f.Account) }
+
+func lead(f finding.Finding) string { return "The first is for " + f.Address + ". " }
+
+// leads reports whether an outage was last described by this failed read.
+func leads(f, outage finding.Finding) bool { return strings.Contains(outage.Message, lead(f)) }
 
 // gatherOutages makes one finding of all the unverified resources that a stack
 // has in an account. A lone one stays as it is, and so does one that is already
@@ -35,7 +41,7 @@ func gatherOutages(findings []finding.Finding, records map[string]store.Record) 
 		}
 		gathered = append(gathered, finding.Finding{
 			ID: id, Kind: first.Kind, Verdict: first.Verdict, Severity: first.Severity, Stack: first.Stack, Account: first.Account,
-			Message: fmt.Sprintf("%d reads failed in this account. The first is for %s. %s", len(outages[id]), first.Address, first.Message),
+			Message: fmt.Sprintf("Failed reads in this account: %d. %s%s", len(outages[id]), lead(first), first.Message),
 			Advice:  first.Advice,
 		})
 	}

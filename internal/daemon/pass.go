@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/fnv"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/tfwitness/tfwitness/collectors"
@@ -44,7 +45,15 @@ func (d *daemon) pass(ctx context.Context) error {
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	events := advance(d.memory.Records, sighting{
 		time: now, findings: result.Findings, ignored: result.Ignored,
-		ended: func(f finding.Finding) finding.Resolution { return current.ended(result.Result, f) },
+		ended: func(f finding.Finding) finding.Resolution {
+			why := current.ended(result.Result, f)
+			if why == "" && current.estate.Ignores(f, now) {
+				// The operator can close what no pass can see.
+				return finding.Ignored
+			}
+			return why
+		},
+		unread: func(stack string) bool { return current.unread(result.Result, stack) },
 	})
 	maps.DeleteFunc(d.memory.Baselines, func(_ string, b finding.Baseline) bool {
 		_, read := result.HasStack(b.Stack)
@@ -63,13 +72,25 @@ func (d *daemon) pass(ctx context.Context) error {
 
 func (s *setup) ended(result *audit.Result, f finding.Finding) finding.Resolution {
 	if !s.dropped(result, f.Stack) {
+		if slices.ContainsFunc(f.RelatedStacks, func(stack string) bool { return s.unread(result, stack) }) {
+			return ""
+		}
+		if slices.ContainsFunc(f.RelatedStacks, func(stack string) bool { return s.dropped(result, stack) }) {
+			// The other claimant may still be there, unwatched.
+			return finding.StackRemoved
+		}
 		return result.Ended(f)
 	}
-	if owner, configured := s.estate.Owner(f.Stack); configured && owner == f.Stack && f.Address == "" {
+	if owner, configured := s.estate.Owner(f.Stack); configured && owner == f.Stack && f.Address == "" && f.Account == "" {
 		// It was a pattern that could not be listed, and now stands for its matches.
 		return finding.Mended
 	}
 	return finding.StackRemoved
+}
+
+func (s *setup) unread(result *audit.Result, stack string) bool {
+	_, read := result.HasStack(stack)
+	return !read && !s.dropped(result, stack)
 }
 
 // dropped reports whether a stack is known to be audited no more. While a

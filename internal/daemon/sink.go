@@ -2,59 +2,94 @@ package daemon
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"sync/atomic"
+	"syscall"
 )
+
+var errStdoutClosed = errors.New("nothing reads standard output any more")
 
 // sink is standard output, or a file that can be opened again after rotation.
 // Only reopen may be called from another goroutine than the writer's.
 type sink struct {
 	stdout io.Writer
-	file   *os.File
-	path   string
-	// next holds the path to switch to before the next write.
-	next atomic.Pointer[string]
+	output
+	// next is what to switch to before the next write.
+	next atomic.Pointer[output]
+	// failed is set when the file must be opened again before the next write.
+	failed bool
 	// torn is set while the output ends in the middle of a line.
 	torn bool
 }
 
-func (s *sink) reopen(path string) { s.next.Store(&path) }
+// output has no path for standard output, and no file while a FIFO has no reader.
+type output struct {
+	path string
+	file *os.File
+}
 
-// ready opens the file if it is not open.
-func (s *sink) ready() error {
-	if path := s.next.Swap(nil); path != nil {
-		s.close()
-		s.path = *path
+// reopen switches to a path, unless that cannot be opened.
+func (s *sink) reopen(path string) error {
+	next := &output{path: path}
+	if path != "" {
+		var err error
+		if next.file, err = openOutput(path); err != nil && !awaitsReader(path, err) {
+			return err
+		}
 	}
-	if s.path == "" || s.file != nil {
-		return nil
+	if unused := s.next.Swap(next); unused != nil {
+		unused.file.Close()
 	}
-	file, err := openOutput(s.path)
-	if err != nil {
-		return err
-	}
-	s.file, s.torn = file, endsMidLine(s.path)
 	return nil
 }
 
-// openOutput lets the group read, since a shipper runs as another user.
+// openOutput lets the group read, since a shipper runs as another user. It does
+// not wait for a FIFO's reader.
 func openOutput(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o640)
+	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o640)
 }
 
-func endsMidLine(path string) bool {
+func awaitsReader(path string, openError error) bool {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0 && errors.Is(openError, syscall.ENXIO)
+}
+
+// ready closes a file only once it has the next, because a FIFO drops what is
+// unread when its last user leaves.
+func (s *sink) ready() error {
+	if next := s.next.Swap(nil); next != nil {
+		if s.path, s.failed = next.path, next.path != "" && next.file == nil; !s.failed {
+			s.use(next.file)
+		}
 	}
+	if !s.failed {
+		return nil
+	}
+	file, err := openOutput(s.path)
+	if err == nil {
+		s.use(file)
+	}
+	return err
+}
+
+func (s *sink) use(file *os.File) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		s.torn = endsMidLine(s.path, info.Size())
+	}
+	s.file.Close()
+	s.file, s.failed = file, false
+}
+
+func endsMidLine(path string, size int64) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	last := []byte{'\n'}
-	_, _ = file.ReadAt(last, info.Size()-1)
+	_, _ = file.ReadAt(last, size-1) // An empty file has no last byte.
 	return last[0] != '\n'
 }
 
@@ -74,16 +109,12 @@ func (s *sink) Write(line []byte) (int, error) {
 	if n > 0 {
 		s.torn = !bytes.HasSuffix(data[:n], []byte{'\n'})
 	}
-	if err != nil {
-		s.close()
-		return 0, err
+	switch {
+	case err == nil:
+		return len(line), nil
+	case s.file == nil && errors.Is(err, syscall.EPIPE):
+		return 0, errStdoutClosed
 	}
-	return len(line), nil
-}
-
-func (s *sink) close() {
-	if s.file != nil {
-		s.file.Close()
-		s.file, s.torn = nil, false
-	}
+	s.failed = s.file != nil
+	return 0, err
 }

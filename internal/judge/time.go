@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/defect"
 	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/resource"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 // Baselines holds what earlier passes saw, by finding id. A place that is seen
@@ -69,6 +71,24 @@ func (b Baselines) Churn(h Hearing, versions resource.Versions, unread error) []
 	f.Why = "Every apply uploads the code or writes the settings again, and publishes the result."
 	f.Advice = "Audit with a fresh plan to find the attribute that causes it. This finding ends with the next real release."
 	return []finding.Finding{f}
+}
+
+// Suspects lists the attributes that would still cause a phantom, were a real
+// change not in the way: those that the plan changes, and a known defect's cause.
+func (h Hearing) Suspects() []string {
+	var attributes []string
+	if h.planSpeaks() {
+		if action := h.Change.Action; action != terraform.Update && action != terraform.Replace {
+			return nil
+		}
+		for _, touch := range h.Touches() {
+			attributes = append(attributes, touch.Attribute)
+		}
+	}
+	if known, cause := defect.Fabricating(h.defectCase()); known != nil {
+		attributes = append(attributes, cause)
+	}
+	return attributes
 }
 
 // PlanSpeaks reports whether a plan covers the resource as it is now.
