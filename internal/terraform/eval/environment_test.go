@@ -51,3 +51,10 @@ resource "awscc_x" "x" {}`})
 		wantTree(t, address, []any{p.DefaultTags, p.IgnoreKeys, p.IgnorePrefixes}, want)
 	}
 }
+
+func TestLineEndsOfACheckoutAreNoEdit(t *testing.T) {
+	config := load(t, options(files{"script": "a\r\n", "policy": "{}\r\n", "main.tf": "resource \"aws_x\" \"x\" {\r\n" +
+		"heredoc = <<-E\r\n  a\r\n  E\r\nuser_base64 = filebase64(\"script\")\r\nwindows = file(\"script\")\r\npolicy = file(\"policy\")\r\n}\r\n"}),
+		"aws_x.x", `{"heredoc":"a\n","user_base64":"YQo=","windows":"b\r\n","policy":"{}"}`)
+	wantTree(t, "values", configured(t, config, "aws_x.x").Values, `{"heredoc":"?","policy":"{}\r\n","user_base64":"?","windows":"a\r\n"}`)
+}

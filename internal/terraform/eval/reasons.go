@@ -13,6 +13,7 @@ const (
 	reasonUntyped   = "the state does not say whether a value is a list or a set: wrap it in tolist or toset"
 	reasonEphemeral = "ephemeral values are never stored"
 	reasonCwd       = "path.cwd depends on where Terraform runs: use path.root or path.module"
+	reasonLineEnds  = "a text has CRLF line ends here and none in the state: check out the files with LF"
 	reasonWorkspace = "terraform.workspace is not read from a saved binary plan: pass --workspace"
 )
 

@@ -135,7 +135,12 @@ func (m *moduleInstance) fill(r *resource, k key, result *Resource) {
 	result.Sources = make(map[string]Source, written.size)
 	for i, name := range written.names {
 		var seen origin
-		result.Values[name] = m.tree(written.at(i), &seen)
+		result.Values[name] = doubtLineEnds(name, m.tree(written.at(i), &seen), func() any {
+			if instance := m.state.find(m.address, r.name, k); instance != nil {
+				return m.state.attributes(instance)[name]
+			}
+			return nil
+		})
 		result.Sources[name] = sourceAt(r.place(name), seen)
 	}
 }
