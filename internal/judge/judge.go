@@ -109,8 +109,13 @@ func Settle(rulings []*Ruling, mayBeOwned func(resource.Object) bool) []finding.
 		}
 	}
 	finding.Sort(findings)
-	// Two resources on one object, or one attachment met twice, give one finding.
-	return slices.CompactFunc(findings, func(a, b finding.Finding) bool { return a.ID == b.ID })
+	// Differences under a path that stops short of a secret share an id, and the worst speaks for them.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		repeated := seen[f.ID]
+		seen[f.ID] = true
+		return repeated
+	})
 }
 
 // intended gives the witnesses of the configured object, if it is as configured

@@ -51,8 +51,13 @@ func blame(f *finding.Finding, known *defect.Defect) {
 	}
 }
 
-// publicPath names an element by its place where its key is a secret.
+// publicPath keeps secret keys out of a path. It stops at a map that is
+// sensitive as a whole, and names an element by its place.
 func (h Hearing) publicPath(path compare.Path) compare.Path {
+	// No map has an empty key, so what is there has only the map's own sensitivity.
+	if entries := h.Traits(path).Map; entries != nil && h.secretAt(append(slices.Clip(entries), compare.Segment{})) {
+		path = entries
+	}
 	path = slices.Clone(path)
 	for i := len(path) - 1; i >= 0; i-- {
 		if key, _, labelled := strings.Cut(path[i].Label, "="); labelled && h.secretAt(append(slices.Clip(path[:i+1]), compare.Segment{Key: key})) {

@@ -2,7 +2,6 @@ package resource
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -59,22 +58,22 @@ func overlay(under, over any) any {
 	if under == nil {
 		return over
 	}
-	merged := map[string]any{}
+	merged, anySensitive := map[string]any{}, false
 	for _, marked := range []any{under, over} {
 		layer, sensitive := peel(marked)
 		if opaque(layer) {
 			return marked
 		}
+		anySensitive = anySensitive || sensitive
 		entries, _ := layer.(map[string]any)
-		entries = maps.Clone(entries)
 		for key, value := range entries {
-			if bare, _ := peel(value); bare == nil {
-				delete(entries, key)
-			} else if sensitive {
-				entries[key] = compare.Sensitive{Value: value}
+			if bare, _ := peel(value); bare != nil {
+				merged[key] = value
 			}
 		}
-		maps.Copy(merged, entries)
+	}
+	if anySensitive {
+		return compare.Sensitive{Value: merged}
 	}
 	return merged
 }

@@ -20,6 +20,8 @@ type Traits struct {
 	Immutable bool
 	// Document leads to the JSON document that holds it, if one does.
 	Document compare.Path
+	// Map leads to the map that holds it, if that map's keys may be secrets.
+	Map compare.Path
 	// Via names the inputs whose change rewrites it.
 	Via []string
 	// Follows names the attributes whose drift explains its own.
@@ -36,6 +38,10 @@ func (w *Witnesses) Traits(path compare.Path) Traits {
 		traits.Status = f.role == condition
 		traits.Via = append(traits.Via, f.via...)
 		traits.Follows = append(traits.Follows, f.follows...)
+		// Where the declaration itself masks the values, the keys are only their names.
+		if f.form == mapForm && !f.isSecret && len(rest) > 0 {
+			traits.Map = path[:len(path)-len(rest)]
+		}
 		if f.isDocument {
 			traits.Document = path[:len(path)-len(rest)]
 		}
