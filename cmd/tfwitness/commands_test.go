@@ -142,3 +142,11 @@ func TestPinningAWildcardByHandIsDrift(t *testing.T) {
 	w.edit("live.json", "update-linux/x.x.x", "update-linux/1.0.2")
 	w.audit(stateOnly...).want(t, 2, "drift unknown high module.recipe.aws_imagebuilder_container_recipe.this component[0].component_arn")
 }
+
+func TestASavedPlansDefaultsRaiseNoAlarm(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, inputsDir)
+	w.edit("live.json", `"MemorySize": 256`, `"MemorySize": 512`)
+	w.edit("opentofu.tfstate", `"memory_size":256`, `"memory_size":512`)
+	w.audit("--state", "opentofu.tfstate", "--plan", "terraform.tfplan").want(t, 0)
+}

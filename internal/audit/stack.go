@@ -95,7 +95,7 @@ func (w *witnesses) loadSavedPlan(name string, data []byte, options *eval.Option
 	}
 	use := "it is not used"
 	if options.FS == nil {
-		options.FS, options.Dir, options.Label = files, dir, ""
+		options.FS, options.Dir, options.Label, options.FromSavedPlan = files, dir, "", true
 		use = "only its configuration and lock file are used"
 	}
 	w.warnings = append(w.warnings,
