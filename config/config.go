@@ -69,7 +69,9 @@ type Stack struct {
 // or a file of variables.
 type Variable struct {
 	Name, Value string
-	File        string
+	// Structured is set when Value spells a list or a mapping, and is no string.
+	Structured bool
+	File       string
 }
 
 // Account says how to log in to one AWS account.

@@ -29,7 +29,7 @@ func TestLoad(t *testing.T) {
 		Interval: 10 * time.Minute, DataDir: "/var/lib/private/a", Retention: 720 * time.Hour, Format: "json", QuotaShare: 0.25, UnmanagedPasses: 1,
 		Stacks: []Stack{
 			{Name: "shop", State: "s3://acme-state/shop/terraform.tfstate", Dir: "testdata/shop", StateLogin: login, Variables: []Variable{
-				{File: "testdata/shop/prod.tfvars"}, {Name: "release", Value: "1.10"}, {Name: "tags", Value: `{"team" = "shop"}`},
+				{File: "testdata/shop/prod.tfvars"}, {Name: "release", Value: "1.10"}, {Name: "tags", Value: `{"team" = "shop"}`, Structured: true},
 			}},
 			{Name: "teams", State: "testdata/states/*.tfstate"},
 		},

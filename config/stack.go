@@ -138,7 +138,7 @@ func (r *reader) variables(files, values *yaml.Node) []Variable {
 		if isNull(p.value) {
 			r.fail(p.key, "the variable %s has no value; write \"\" for an empty string", show(v.Name))
 		} else if p.value.Kind != yaml.ScalarNode {
-			v.Value = r.expression(p.value)
+			v.Value, v.Structured = r.expression(p.value), true
 		}
 		all = append(all, v)
 	}

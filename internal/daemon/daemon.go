@@ -143,11 +143,11 @@ func (d *daemon) work(parent context.Context) error {
 
 	d.notify(systemd.SdNotifyStopping)
 	_ = within(ctx, stopGrace/2, group.Wait) // The context has the first error.
-	if parent.Err() != nil {
-		d.log.Info("stopped")
-		return nil
+	if parent.Err() == nil {
+		return context.Cause(ctx)
 	}
-	return context.Cause(ctx)
+	d.log.Info("stopped")
+	return nil
 }
 
 func (d *daemon) adopt(file *config.File) {

@@ -45,7 +45,11 @@ func (e *Estate) stack(l located) (audit.Stack, error) {
 		s.Config.Workspace = cmp.Or(l.stack.Workspace, e.options.getenv("TF_WORKSPACE"))
 	}
 	for _, v := range l.stack.Variables {
-		s.Config.Variables = append(s.Config.Variables, eval.Assignment{Name: v.Name, Value: v.Value, File: v.File})
+		assignment := eval.Assignment{Name: v.Name, Value: v.Value, Structured: v.Structured, File: v.File}
+		if s.Named {
+			assignment.Origin = "stack variable"
+		}
+		s.Config.Variables = append(s.Config.Variables, assignment)
 	}
 	if l.stack.Plan != "" {
 		s.Plan = func() ([]byte, error) { return os.ReadFile(l.stack.Plan) }

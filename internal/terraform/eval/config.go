@@ -45,6 +45,10 @@ type Options struct {
 // Assignment is one --var or --var-file.
 type Assignment struct {
 	Name, Value string
+	// Structured makes Value an expression, whatever the variable's type.
+	Structured bool
+	// Origin names the assignment in errors, if it is no --var.
+	Origin string
 	// File is a path of the operating system, set instead of Name.
 	File string
 }

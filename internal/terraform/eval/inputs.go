@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -32,7 +33,7 @@ type input struct {
 func (in *inputs) gather(f files, options Options) error {
 	for name, raw := range options.prefixed("TF_VAR_") {
 		if v := in.declared[name]; v != nil && !in.incomplete {
-			in.given[name] = input{value: in.parseRaw(v, raw), where: "TF_VAR_" + name}
+			in.given[name] = input{value: in.parseRaw(v, raw, false), where: "TF_VAR_" + name}
 		}
 	}
 	if err := in.readAutomatic(f); err != nil {
@@ -76,11 +77,11 @@ func (in *inputs) readAutomatic(f files) error {
 
 func (in *inputs) assign(a Assignment) error {
 	if a.File == "" {
-		v := in.declared[a.Name]
+		v, where := in.declared[a.Name], cmp.Or(a.Origin, "--var")
 		if v == nil {
-			return fmt.Errorf("--var %q: the root module declares no such variable", a.Name)
+			return fmt.Errorf("%s %q: the root module declares no such variable", where, a.Name)
 		}
-		in.given[a.Name] = input{in.parseRaw(v, a.Value), "--var", true}
+		in.given[a.Name] = input{in.parseRaw(v, a.Value, a.Structured), where, true}
 		return nil
 	}
 	source, err := readText(a.File, func() (fs.File, error) { return os.Open(a.File) })
@@ -111,8 +112,8 @@ func (in *inputs) addFile(body *hclsyntax.Body, strict bool) error {
 	return nil
 }
 
-func (in *inputs) parseRaw(v *variable, raw string) value {
-	if v.verbatim {
+func (in *inputs) parseRaw(v *variable, raw string, structured bool) value {
+	if v.verbatim && !structured {
 		return text(raw)
 	}
 	expr, err := parseExpression(raw, hcl.Range{Filename: "var." + v.name, Start: hcl.InitialPos})
