@@ -150,3 +150,23 @@ func TestASavedPlansDefaultsRaiseNoAlarm(t *testing.T) {
 	w.edit("opentofu.tfstate", `"memory_size":256`, `"memory_size":512`)
 	w.audit("--state", "opentofu.tfstate", "--plan", "terraform.tfplan").want(t, 0)
 }
+
+func TestANamedStackKeepsItsIdsThroughANewLineage(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "plan-older-than-drift")
+	w.write("tfwitness.yaml", oneStack)
+	before := w.audit("--config", "tfwitness.yaml").findings[0].ID
+	w.edit("terraform.tfstate", `"lineage": "`, `"lineage": "other-`)
+	if after := w.audit("--config", "tfwitness.yaml").findings[0].ID; after != before {
+		t.Errorf("the id changes from %s to %s", before, after)
+	}
+}
+
+func TestAnOutageMakesNoContestOfAMisnamedObject(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "lambda-layer-two-permissions")
+	w.aws.SetOptions(fakeaws.Options{Deny: []string{"lambda:GetLayerVersionPolicy"}})
+	w.audit(withConfig...).want(t, 3,
+		"unverified unknown medium aws_lambda_layer_version_permission.staging",
+		"unverified unknown medium aws_lambda_layer_version_permission.testing")
+}

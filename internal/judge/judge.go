@@ -61,7 +61,7 @@ type Ruling struct {
 // Examine judges one resource on its own.
 func Examine(h Hearing) *Ruling {
 	r := &Ruling{stack: h.Stack, instance: h.Instance, subject: h.subject()}
-	if h.planSpeaks() {
+	if h.PlanSpeaks() {
 		r.action = h.Change.Action
 	}
 	intended := h.intended()

@@ -37,6 +37,9 @@ func (h Hearing) claims(intended *resource.Witnesses) []claim {
 	own := claim{object: h.Object, guarded: h.GuardsAccess()}
 	if intended != nil {
 		own = claim{object: intended.Object, passive: true}
+	} else if _, renamed := h.ConfiguredObject(); renamed && h.Err != nil {
+		// The state may misname the object, and without AWS there is no telling.
+		own.passive = true
 	}
 	claims := []claim{own}
 	for attribute, object := range h.Inline() {
@@ -57,9 +60,9 @@ func (h Hearing) strays() []stray {
 		}
 		verdict, known := finding.Unknown, defect.Hiding(h.defectCase(), a.Path)
 		switch {
-		case h.planSpeaks() && (h.Change.Action == terraform.Delete || h.Change.Action == terraform.Replace):
+		case h.PlanSpeaks() && (h.Change.Action == terraform.Delete || h.Change.Action == terraform.Replace):
 			verdict, known = finding.Visible, nil
-		case h.planSpeaks() || known != nil:
+		case h.PlanSpeaks() || known != nil:
 			verdict = finding.Hidden
 		}
 		f := h.finding(finding.Unmanaged, verdict, a.Path, finding.Stakes{Guarded: a.Guarded})

@@ -30,7 +30,7 @@ const (
 // misnamed says that the state names another object than these witnesses'.
 func (h Hearing) phantom(differs, misnamed bool) (root, follower *finding.Finding) {
 	known, cause := defect.Fabricating(h.defectCase())
-	if !h.planSpeaks() {
+	if !h.PlanSpeaks() {
 		return h.foreseen(known, cause, differs), nil
 	}
 	switch action := h.Change.Action; {
@@ -182,7 +182,7 @@ func (h Hearing) inputsEdited(cause string) bool {
 func (h Hearing) fabricated(attribute string, known *defect.Defect) *finding.Finding {
 	path := compare.Keys(attribute)
 	replaces := known != nil && known.Replaces
-	if h.planSpeaks() {
+	if h.PlanSpeaks() {
 		replaces = h.Change.Action == terraform.Replace
 	}
 	f := h.finding(finding.Phantom, finding.Fabricated, path, finding.Stakes{DestroysData: replaces && h.HoldsData()})

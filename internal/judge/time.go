@@ -77,7 +77,7 @@ func (b Baselines) Churn(h Hearing, versions resource.Versions, unread error) []
 // change not in the way: those that the plan changes, and a known defect's cause.
 func (h Hearing) Suspects() []string {
 	var attributes []string
-	if h.planSpeaks() {
+	if h.PlanSpeaks() {
 		if action := h.Change.Action; action != terraform.Update && action != terraform.Replace {
 			return nil
 		}
@@ -90,6 +90,3 @@ func (h Hearing) Suspects() []string {
 	}
 	return attributes
 }
-
-// PlanSpeaks reports whether a plan covers the resource as it is now.
-func (h Hearing) PlanSpeaks() bool { return h.planSpeaks() }

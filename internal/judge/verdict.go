@@ -14,8 +14,8 @@ import (
 // clockSlack allows for the gap between Terraform's clock and AWS's.
 const clockSlack = time.Minute
 
-// planSpeaks reports whether a plan covers the resource as it is now.
-func (h Hearing) planSpeaks() bool {
+// PlanSpeaks reports whether a plan covers the resource as it is now.
+func (h Hearing) PlanSpeaks() bool {
 	if h.Change == nil {
 		return false
 	}
@@ -27,13 +27,13 @@ func (h Hearing) planSpeaks() bool {
 // that explains it. settled says that nothing is left to mend.
 func (h Hearing) verdict(path compare.Path, settled bool) (finding.Verdict, *defect.Defect) {
 	if settled {
-		if h.planSpeaks() {
+		if h.PlanSpeaks() {
 			return finding.Visible, nil
 		}
 		return finding.Unknown, nil
 	}
 	known := defect.Hiding(h.defectCase(), path)
-	if !h.planSpeaks() {
+	if !h.PlanSpeaks() {
 		if known != nil && !h.Ignored(path) {
 			return known.Verdict, known
 		}
@@ -64,7 +64,7 @@ func (h Hearing) plannedVerdict(path compare.Path, known *defect.Defect) finding
 // planAccepts stands in for a configured value that is not known: the plan read
 // what AWS holds for an argument that the configuration sets, and leaves it be.
 func (h Hearing) planAccepts(path compare.Path) bool {
-	if !h.planSpeaks() || len(path) > 1 || h.Wanted.At(path).Known() || !h.Change.Arguments[path[0].Key] {
+	if !h.PlanSpeaks() || len(path) > 1 || h.Wanted.At(path).Known() || !h.Change.Arguments[path[0].Key] {
 		return false
 	}
 	read := h.Before.At(path)
