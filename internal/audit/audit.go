@@ -126,8 +126,9 @@ func prepare(ctx context.Context, aws *collectors.Pass, stacks []Stack, options 
 	return passes
 }
 
-// identify rests ids on a state's lineage, which is the same however the state
-// is reached. The name is added where the user chose it, or nothing else differs.
+// identify rests ids on the name that the user gave a stack. Failing that, it
+// takes the state's lineage, which is the same however the state is reached,
+// and adds the source where nothing else differs.
 func identify(stacks []Stack, passes []*stackPass) {
 	uses := map[string]int{"": 1}
 	for _, s := range passes {
@@ -136,11 +137,10 @@ func identify(stacks []Stack, passes []*stackPass) {
 		}
 	}
 	for i, s := range passes {
-		if s.err != nil {
+		if s.err != nil || stacks[i].Named {
 			continue
 		}
-		s.court.Identity = s.state.Lineage
-		if stacks[i].Named || uses[s.state.Lineage] > 1 {
+		if s.court.Identity = s.state.Lineage; uses[s.state.Lineage] > 1 {
 			s.court.Identity += " " + stacks[i].Name
 		}
 	}
