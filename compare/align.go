@@ -43,7 +43,7 @@ func alignChildren(nodes []Node, segment Segment) {
 	var places []*Node
 	var group []Node
 	for _, n := range nodes {
-		if i := slices.IndexFunc(n.children, func(c child) bool { return c.segment == segment }); i >= 0 {
+		if i := n.index(segment); i >= 0 {
 			places = append(places, &n.children[i].node)
 			group = append(group, n.children[i].node)
 		}
@@ -64,9 +64,9 @@ func assignSlots(nodes []Node) {
 		if n.shape != set {
 			continue
 		}
-		if slices.ContainsFunc(n.children, func(c child) bool { return c.node.opaque() }) {
+		if at := slices.IndexFunc(n.children, func(c child) bool { return c.node.opaque() }); at >= 0 {
 			// It could be any element, or none.
-			nodes[i] = n.opaqueElement()
+			nodes[i] = n.children[at].node
 			continue
 		}
 		elements := n.labelled()
@@ -81,11 +81,6 @@ func assignSlots(nodes []Node) {
 		slices.SortFunc(elements, func(a, b child) int { return cmp.Compare(a.segment.Index, b.segment.Index) })
 		nodes[i].shape, nodes[i].children = slots, elements
 	}
-}
-
-func (n Node) opaqueElement() Node {
-	i := slices.IndexFunc(n.children, func(c child) bool { return c.node.opaque() })
-	return n.children[i].node
 }
 
 // labelled copies a set's elements, and labels those whose key is unique.

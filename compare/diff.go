@@ -52,14 +52,10 @@ func (d *differ) descend(left, right Node) {
 		step(c.segment, c.node, right.child(c.segment))
 	}
 	for _, c := range right.children {
-		if l := left.child(c.segment); l.shape == absent && !left.has(c.segment) {
+		if l := left.child(c.segment); l.shape == absent && left.index(c.segment) < 0 {
 			step(c.segment, l, c.node)
 		}
 	}
-}
-
-func (n Node) has(segment Segment) bool {
-	return slices.ContainsFunc(n.children, func(c child) bool { return c.segment == segment })
 }
 
 // differAsLeaves takes two nodes of one shape.

@@ -150,18 +150,25 @@ func (n Node) flat() bool {
 	return !slices.ContainsFunc(n.children, func(c child) bool { return c.node.composite() })
 }
 
+// search gives the place that a key has, or would have, in an object.
+func (n Node) search(key string) (i int, found bool) {
+	return slices.BinarySearchFunc(n.children, key, func(c child, key string) int { return cmp.Compare(c.segment.Key, key) })
+}
+
+// index gives the place of a child in a node of any shape, or -1.
+func (n Node) index(segment Segment) int {
+	return slices.IndexFunc(n.children, func(c child) bool { return c.segment == segment })
+}
+
 func (n Node) child(segment Segment) Node {
 	if n.opaque() {
 		return n
 	}
 	if n.shape == object && !segment.Element {
-		i, found := slices.BinarySearchFunc(n.children, segment.Key, func(c child, key string) int {
-			return cmp.Compare(c.segment.Key, key)
-		})
-		if found {
+		if i, found := n.search(segment.Key); found {
 			return n.children[i].node
 		}
-	} else if i := slices.IndexFunc(n.children, func(c child) bool { return c.segment == segment }); i >= 0 {
+	} else if i := n.index(segment); i >= 0 {
 		return n.children[i].node
 	}
 	return Node{sensitive: n.sensitive}

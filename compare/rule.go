@@ -109,9 +109,7 @@ func Under(key string, rules ...Rule) Rule {
 			return n
 		}
 		member := n.child(segment).Apply(rules...)
-		i, found := slices.BinarySearchFunc(n.children, key, func(c child, key string) int {
-			return strings.Compare(c.segment.Key, key)
-		})
+		i, found := n.search(key)
 		if !found && member.shape == absent {
 			return n
 		}
