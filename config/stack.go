@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,12 +11,7 @@ import (
 
 var (
 	stackName = regexp.MustCompile(`^[^*\p{Cc}]{1,200}$`)
-	accountID = regexp.MustCompile(`^\d{12}$`)
-	roleARN   = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/\S+$`)
 	region    = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
-
-	templateEscaper = strings.NewReplacer("${", "$${", "%{", "%%{")
-	stringEscaper   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 )
 
 func (r *reader) stack(f *File, n *yaml.Node) {
@@ -120,100 +114,4 @@ func (r *reader) location(into *string) field {
 			r.fail(n, "%s must be a path, or start with s3://, https://, http:// or tfe://", key)
 		}
 	})
-}
-
-func (r *reader) variables(files, values *yaml.Node) []Variable {
-	var all []Variable
-	for _, n := range r.list("var_files", files) {
-		var v Variable
-		r.filePath(&v.File)("an item of var_files", n)
-		all = append(all, v)
-	}
-	if values == nil || isNull(values) {
-		return all
-	}
-	pairs, _ := r.pairs("variables", values)
-	for _, p := range pairs {
-		v := Variable{Name: p.key.Value, Value: p.value.Value}
-		if isNull(p.value) {
-			r.fail(p.key, "the variable %s has no value; write \"\" for an empty string", show(v.Name))
-		} else if p.value.Kind != yaml.ScalarNode {
-			v.Value, v.Structured = r.expression(p.value), true
-		}
-		all = append(all, v)
-	}
-	return all
-}
-
-// expression spells a value in Terraform's language.
-func (r *reader) expression(n *yaml.Node) string {
-	var parts []string
-	switch tag := n.ShortTag(); {
-	case n.Kind == yaml.SequenceNode:
-		for _, item := range n.Content {
-			parts = append(parts, r.expression(target(item)))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case n.Kind == yaml.MappingNode:
-		pairs, _ := r.pairs("a variable", n)
-		for _, p := range pairs {
-			parts = append(parts, quote(p.key.Value)+" = "+r.expression(p.value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	case tag == "!!null":
-		return "null"
-	case tag == "!!bool":
-		return strings.ToLower(n.Value)
-	case (tag == "!!int" || tag == "!!float") && json.Valid([]byte(n.Value)) && !hasTrailingZero(n.Value):
-		return n.Value
-	}
-	return quote(n.Value)
-}
-
-// hasTrailingZero finds a version such as 3.10, which as a number would become 3.1.
-func hasTrailingZero(number string) bool {
-	return strings.Contains(number, ".") && strings.HasSuffix(number, "0")
-}
-
-func quote(text string) string {
-	return `"` + templateEscaper.Replace(stringEscaper.Replace(text)) + `"`
-}
-
-func (r *reader) account(f *File, n *yaml.Node) {
-	var a Account
-	seen := r.mapping(n, "an account", r.withLogin("", &a.Login, fields{"id": r.accountID(&a.ID)}))
-	if seen == nil {
-		return
-	}
-	r.checkLogin("", seen)
-	if seen["profile"] == nil && seen["role_arn"] == nil {
-		r.fail(n, "an account needs a profile or a role_arn; one that is not listed gets the SDK's standard credentials")
-	}
-	switch role := roleARN.FindStringSubmatch(a.RoleARN); {
-	case seen["id"] == nil:
-		r.fail(n, "an account needs an id")
-	case !accountID.MatchString(a.ID):
-	case slices.ContainsFunc(f.Accounts, func(other Account) bool { return other.ID == a.ID }):
-		r.fail(seen["id"], "the account %s is listed twice", a.ID)
-	case role != nil && role[1] != a.ID:
-		r.fail(seen["role_arn"], "role_arn must be a role of the account %s, not of %s", a.ID, role[1])
-	}
-	f.Accounts = append(f.Accounts, a)
-}
-
-func (r *reader) accountID(into *string) field {
-	return r.matching(into, accountID.MatchString, "must be an account's 12 digits")
-}
-
-func (r *reader) withLogin(prefix string, login *Login, known fields) fields {
-	known[prefix+"profile"] = r.text(&login.Profile)
-	known[prefix+"role_arn"] = r.matching(&login.RoleARN, roleARN.MatchString, "must be arn:aws:iam::ACCOUNT:role/NAME")
-	known[prefix+"external_id"] = r.text(&login.ExternalID)
-	return known
-}
-
-func (r *reader) checkLogin(prefix string, seen map[string]*yaml.Node) {
-	if id := seen[prefix+"external_id"]; id != nil && seen[prefix+"role_arn"] == nil {
-		r.fail(id, "%sexternal_id needs a %srole_arn", prefix, prefix)
-	}
 }
