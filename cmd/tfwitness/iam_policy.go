@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,8 +43,7 @@ kms:Decrypt on that key, and a lock table dynamodb:GetItem.`,
 }
 
 func readStates(buckets []string) iamStatement {
-	statement := iamStatement{Sid: "ReadStates", Effect: "Allow"}
-	statement.Action = slices.DeleteFunc(backend.Actions(), func(action string) bool { return !strings.HasPrefix(action, "s3:") })
+	statement := iamStatement{Sid: "ReadStates", Effect: "Allow", Action: backend.BucketActions()}
 	for _, bucket := range buckets {
 		statement.Resource = append(statement.Resource, "arn:*:s3:::"+bucket, "arn:*:s3:::"+bucket+"/*")
 	}

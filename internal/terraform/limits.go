@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,18 +15,33 @@ import (
 const (
 	// MaxBytes limits a state or a plan.
 	MaxBytes = 512 << 20
-	// MaxDepth limits the nesting of objects and lists.
-	MaxDepth = 200
-	// MaxLockFileBytes limits a dependency lock file.
-	MaxLockFileBytes = 1 << 20
-	// MaxSavedConfigBytes limits the unpacked configuration of a saved plan.
-	MaxSavedConfigBytes = 64 << 20
+	// maxDepth limits the nesting of objects and lists.
+	maxDepth = 200
+	// maxLockFileBytes limits a dependency lock file.
+	maxLockFileBytes = 1 << 20
+	// maxSavedConfigBytes limits the unpacked configuration of a saved plan.
+	maxSavedConfigBytes = 64 << 20
 )
 
 var (
 	errTooLarge = refusal(fmt.Sprintf("it is larger than the limit of %d MiB; check that it is the right file, or split the stack", MaxBytes>>20))
-	errTooDeep  = refusal(fmt.Sprintf("it is nested more than %d levels deep; check that it is the right file", MaxDepth))
+	errTooDeep  = refusal(fmt.Sprintf("it is nested more than %d levels deep; check that it is the right file", maxDepth))
 )
+
+var errPastLimit = errors.New("it is larger than the limit")
+
+func readAtMost(fsys fs.FS, name string, limit int) ([]byte, error) {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%w of %d MiB", errPastLimit, limit>>20)
+	}
+	return data, err
+}
 
 // openJSON returns the text of a state or plan, held to the limits.
 func openJSON(r io.Reader) (io.Reader, error) {
@@ -90,7 +106,7 @@ func (b *boundedJSON) compact(chunk []byte) (kept int) {
 			b.inLiteral, c = false, ' '
 		case c == '{' || c == '[':
 			b.inLiteral = false
-			if b.depth++; b.depth > MaxDepth {
+			if b.depth++; b.depth > maxDepth {
 				b.err = errTooDeep
 				return kept
 			}

@@ -3,7 +3,6 @@ package terraform
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 
@@ -43,7 +42,7 @@ func (v Versions) Of(provider Provider) *version.Version {
 // ReadLockFile reads .terraform.lock.hcl in dir, and names that file in its
 // errors. A directory without one has no versions.
 func ReadLockFile(fsys fs.FS, dir string) (Versions, error) {
-	data, err := readAtMost(fsys, path.Join(dir, lockFileName), MaxLockFileBytes)
+	data, err := readAtMost(fsys, path.Join(dir, lockFileName), maxLockFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Versions{}, nil
 	}
@@ -55,21 +54,6 @@ func ReadLockFile(fsys fs.FS, dir string) (Versions, error) {
 		return Versions{}, fmt.Errorf("%s: %w; restore it, or delete it and run `terraform init`", lockFileName, err)
 	}
 	return versions, nil
-}
-
-var errPastLimit = errors.New("it is larger than the limit")
-
-func readAtMost(fsys fs.FS, name string, limit int) ([]byte, error) {
-	file, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("%w of %d MiB", errPastLimit, limit>>20)
-	}
-	return data, err
 }
 
 func parseLockFile(data []byte) (Versions, error) {
@@ -114,8 +98,8 @@ func checkLockTokens(text []byte) error {
 	for _, token := range tokens {
 		switch token.Type {
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack:
-			if depth++; depth > MaxDepth {
-				return fmt.Errorf("it is nested more than %d levels deep", MaxDepth)
+			if depth++; depth > maxDepth {
+				return fmt.Errorf("it is nested more than %d levels deep", maxDepth)
 			}
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack:
 			depth = max(depth-1, 0)

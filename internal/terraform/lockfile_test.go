@@ -48,8 +48,8 @@ func TestLockFileRefusals(t *testing.T) {
 		"merge conflict": {"\n<<<<<<< " + secret, "line 2"},
 		"no version":     {`provider "a/b" {}`, "line 1"},
 		"bad version":    {`provider "a/b" { version = "` + secret + `" }`, "not a version number"},
-		"deep":           {"a = " + strings.Repeat("[", MaxDepth+1), "levels deep"},
-		"large":          {strings.Repeat(" ", MaxLockFileBytes+1), "limit of 1 MiB"},
+		"deep":           {"a = " + strings.Repeat("[", maxDepth+1), "levels deep"},
+		"large":          {strings.Repeat(" ", maxLockFileBytes+1), "limit of 1 MiB"},
 	} {
 		_, err := readLock(c.text)
 		wantRefusal(t, name, err, c.cause)

@@ -96,8 +96,9 @@ func TestRecordedPlansStartFromTheirOwnState(t *testing.T) {
 			t.Errorf("%s starts from another deployment's state", name)
 		}
 		for _, instance := range state.Instances {
-			if !instance.Data && plan.For(instance.Address) == nil {
-				t.Errorf("%s has no change for %s", name, instance.Address)
+			untargeted := name == "plan-targeted-after-upgrade" && instance.Name == "skipped"
+			if change := plan.For(instance.Address); !instance.Data && (change == nil) != untargeted {
+				t.Errorf("%s has a change for %s: %t", name, instance.Address, change != nil)
 			}
 		}
 	}
@@ -173,7 +174,7 @@ func TestPlanRefusals(t *testing.T) {
 		"format 2":    {strings.Replace(whole, "1.2", "2.0", 1), "format_version"},
 		"duplicate":   {planOf(changes(create, create)), "aws_x.y appears twice"},
 		"new action":  {planOf(changes(changeOf("y", `["`+secret+`"]`, "null", ""))), "does not know"},
-		"deep":        {planOf(`"variables":` + strings.Repeat("[", MaxDepth)), "levels deep"},
+		"deep":        {planOf(`"variables":` + strings.Repeat("[", maxDepth)), "levels deep"},
 	} {
 		_, err := ReadPlan(strings.NewReader(c.text))
 		wantRefusal(t, name, err, c.cause)

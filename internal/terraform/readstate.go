@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -117,73 +116,6 @@ type record struct {
 	flat       bool
 }
 
-func (r *stateReader) rawResource() error {
-	var (
-		module, mode, resourceType, name, provider string
-		records                                    []record
-	)
-	fields := map[string]*string{"module": &module, "mode": &mode, "type": &resourceType, "name": &name, "provider": &provider}
-	hasInstances := false
-	err := r.object(func(member string) error {
-		if field, ok := fields[member]; ok {
-			return r.Decode(field)
-		}
-		if member != "instances" {
-			return r.skip()
-		}
-		hasInstances = true
-		return r.array(func() error {
-			next, err := r.rawInstance()
-			records = append(records, next)
-			return err
-		})
-	})
-	if err != nil {
-		return err
-	}
-	if !hasInstances {
-		return errShape
-	}
-	for _, next := range records {
-		if next.Provider == (Provider{}) {
-			if next.Provider, err = r.provider(provider); err != nil {
-				return err
-			}
-		}
-		next.Type, next.Name = resourceType, name
-		if err := r.place(next, module, mode); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *stateReader) rawInstance() (record, error) {
-	var raw struct {
-		Key           json.RawMessage `json:"index_key"`
-		Status        string          `json:"status"`
-		Deposed       string          `json:"deposed"`
-		Provider      string          `json:"provider"`
-		SchemaVersion uint64          `json:"schema_version"`
-		Attributes    json.RawMessage `json:"attributes"`
-		Flat          *ignored        `json:"attributes_flat"`
-		Sensitive     json.RawMessage `json:"sensitive_attributes"`
-		Dependencies  json.RawMessage `json:"dependencies"`
-	}
-	if err := r.Decode(&raw); err != nil {
-		return record{}, err
-	}
-	instance := &Instance{Tainted: raw.Status == "tainted", schemaVersion: raw.SchemaVersion, attributes: raw.Attributes}
-	var keyErr, pathsErr, dependenciesErr, providerErr error
-	instance.Key, keyErr = decodeKey(raw.Key)
-	instance.sensitivePaths, pathsErr = r.paths.decode(raw.Sensitive)
-	instance.Dependencies, dependenciesErr = r.dependencies.decode(raw.Dependencies)
-	if raw.Provider != "" { // OpenTofu, when the provider block has for_each.
-		instance.Provider, providerErr = r.provider(raw.Provider)
-	}
-	return record{instance, raw.Deposed, raw.Flat != nil}, cmp.Or(keyErr, pathsErr, dependenciesErr, providerErr)
-}
-
 func (r *stateReader) provider(reference string) (Provider, error) {
 	return r.providers.get(reference, func() (Provider, error) {
 		provider, ok := parseProviderReference(reference)
@@ -192,63 +124,6 @@ func (r *stateReader) provider(reference string) (Provider, error) {
 		}
 		return provider, nil
 	})
-}
-
-func (r *stateReader) shownModule() error {
-	var (
-		module  string
-		records []record
-		modes   []string
-	)
-	err := r.object(func(member string) error {
-		switch member {
-		case "address":
-			return r.Decode(&module)
-		case "child_modules":
-			return r.array(r.shownModule)
-		case "resources":
-			return r.array(func() error {
-				next, mode, err := r.shownInstance()
-				records, modes = append(records, next), append(modes, mode)
-				return err
-			})
-		default:
-			return r.skip()
-		}
-	})
-	for n := 0; err == nil && n < len(records); n++ {
-		err = r.place(records[n], module, modes[n])
-	}
-	return err
-}
-
-func (r *stateReader) shownInstance() (next record, mode string, err error) {
-	var shown struct {
-		Mode          string          `json:"mode"`
-		Type          string          `json:"type"`
-		Name          string          `json:"name"`
-		Key           json.RawMessage `json:"index"`
-		Provider      string          `json:"provider_name"`
-		SchemaVersion uint64          `json:"schema_version"`
-		Values        json.RawMessage `json:"values"`
-		Sensitive     json.RawMessage `json:"sensitive_values"`
-		Dependencies  json.RawMessage `json:"depends_on"`
-		Tainted       bool            `json:"tainted"`
-		DeposedKey    string          `json:"deposed_key"`
-	}
-	if err := r.Decode(&shown); err != nil {
-		return record{}, "", err
-	}
-	instance := &Instance{
-		Type: shown.Type, Name: shown.Name, Tainted: shown.Tainted,
-		schemaVersion: shown.SchemaVersion, attributes: shown.Values,
-	}
-	var keyErr, maskErr, dependenciesErr, providerErr error
-	instance.Key, keyErr = decodeKey(shown.Key)
-	instance.sensitiveMask, maskErr = r.masks.decode(shown.Sensitive)
-	instance.Dependencies, dependenciesErr = r.dependencies.decode(shown.Dependencies)
-	instance.Provider, providerErr = r.provider(`provider["` + shown.Provider + `"]`)
-	return record{Instance: instance, deposedKey: shown.DeposedKey}, shown.Mode, cmp.Or(keyErr, maskErr, dependenciesErr, providerErr)
 }
 
 // place gives an instance its address and adds it to the state.

@@ -15,7 +15,7 @@ import (
 
 const errBadSavedPlan refusal = "it is not a whole saved plan; save it again with `terraform plan -out=FILE`, and copy it as binary"
 
-var errSavedPlanTooLarge = refusal(fmt.Sprintf("its configuration unpacks to more than the limit of %d MiB; pass the configuration's directory instead", MaxSavedConfigBytes>>20))
+var errSavedPlanTooLarge = refusal(fmt.Sprintf("its configuration unpacks to more than the limit of %d MiB; pass the configuration's directory instead", maxSavedConfigBytes>>20))
 
 // savedModule is an entry of modules.json, in a saved plan and in .terraform alike.
 type savedModule struct {
@@ -33,7 +33,7 @@ func OpenSavedPlan(data []byte) (fsys fs.FS, dir string, err error) {
 	if err != nil {
 		return nil, "", errBadSavedPlan
 	}
-	unpacker := unpacker{archive: archive, tree: fstest.MapFS{}, remaining: MaxSavedConfigBytes}
+	unpacker := unpacker{archive: archive, tree: fstest.MapFS{}, remaining: maxSavedConfigBytes}
 	dir, err = unpacker.unpack()
 	switch {
 	case errors.Is(err, errPastLimit):
@@ -91,7 +91,7 @@ func placeModules(modules []savedModule) (root string, err error) {
 		modules[i].Dir = dir
 		levels = max(levels, strings.Count(dir+"/", "../"))
 	}
-	if !hasRoot || levels > MaxDepth {
+	if !hasRoot || levels > maxDepth {
 		return "", errShape
 	}
 	return path.Clean(strings.Repeat("_/", levels)), nil

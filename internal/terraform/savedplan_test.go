@@ -77,7 +77,7 @@ func TestSavedPlanRefusals(t *testing.T) {
 		wantRefusal(t, name, err, "not a whole saved plan")
 	}
 	_, _, err := OpenSavedPlan(zipOf(t, map[string]string{
-		"tfconfig/modules.json": `[{"Key":"","Dir":"."}]`, "tfconfig/m-/main.tf": strings.Repeat(" ", MaxSavedConfigBytes),
+		"tfconfig/modules.json": `[{"Key":"","Dir":"."}]`, "tfconfig/m-/main.tf": strings.Repeat(" ", maxSavedConfigBytes),
 	}))
 	wantRefusal(t, "large", err, "limit of 64 MiB")
 }

@@ -177,7 +177,7 @@ func TestStateRefusals(t *testing.T) {
 		"duplicate":       {stateOf(resourceOf("y", instance), resourceOf("y", instance)), "aws_x.y appears twice"},
 		"no attributes":   {stateOf(resourceOf("y", `{}`)), "aws_x.y has no attributes"},
 		"null attributes": {stateOf(resourceOf("y", `{"attributes":null}`)), "aws_x.y has no attributes"},
-		"deep":            {`{"outputs":` + strings.Repeat("[", MaxDepth), "levels deep"},
+		"deep":            {`{"outputs":` + strings.Repeat("[", maxDepth), "levels deep"},
 	} {
 		_, err := ReadState(strings.NewReader(c.text))
 		wantRefusal(t, name, err, c.cause)

@@ -104,7 +104,7 @@ func findFiles(location, workspace string) ([]Source, error) {
 		}
 	}
 	if isDefault(workspace) {
-		return sorted(found, location, workspace)
+		return finishSearch(found, location, workspace)
 	}
 
 	// A directory may have other workspaces and no default state.
@@ -120,7 +120,7 @@ func findFiles(location, workspace string) ([]Source, error) {
 			found = append(found, fileSource(path, ""))
 		}
 	}
-	return sorted(found, location, workspace)
+	return finishSearch(found, location, workspace)
 }
 
 // escapeGlob uses classes, since a backslash separates paths on Windows.

@@ -58,7 +58,7 @@ func findInBucket(ctx context.Context, path string, o Options) ([]Source, error)
 			}
 		}
 	}
-	return sorted(found, b.url(key), o.Workspace)
+	return finishSearch(found, b.url(key), o.Workspace)
 }
 
 func workspaceOfKey(key string) string {

@@ -87,9 +87,9 @@ func (s s3Settings) source(dir, workspace string, o Options) (Source, error) {
 	}
 	locate := func(file string) string {
 		if rest, ok := strings.CutPrefix(file, "~/"); ok {
-			return within(o.env("HOME"), rest)
+			return resolvePath(o.env("HOME"), rest)
 		}
-		return within(dir, file)
+		return resolvePath(dir, file)
 	}
 	for _, files := range [][]string{s.ConfigFiles, s.CredentialsFiles} {
 		for n := range files {

@@ -21,7 +21,7 @@ const maxSettingsBytes = 1 << 20
 // init` selected in dir, or the local state if it has not run there.
 // o.Workspace overrides the selection, and cannot be a glob.
 func Selected(_ context.Context, dir string, o Options) (Source, error) {
-	dataDir := within(dir, cmp.Or(o.env("TF_DATA_DIR"), ".terraform"))
+	dataDir := resolvePath(dir, cmp.Or(o.env("TF_DATA_DIR"), ".terraform"))
 	workspace, err := selectedWorkspace(dataDir, o)
 	if err != nil {
 		return Source{}, err
@@ -137,7 +137,7 @@ func (s localSettings) source(dir, workspace string) Source {
 	if !isDefault(workspace) {
 		path = filepath.Join(cmp.Or(s.WorkspaceDir, workspacesDir), workspace, stateFileName)
 	}
-	path = within(dir, path)
+	path = resolvePath(dir, path)
 	return newSource(path, workspace, file(path))
 }
 
@@ -190,7 +190,7 @@ func (s tfeSettings) source(remoteName, workspace string, o Options) (Source, er
 	return target.source(workspace, o), nil
 }
 
-func within(dir, path string) string {
+func resolvePath(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -131,14 +131,14 @@ func Find(ctx context.Context, location string, o Options) ([]Source, error) {
 	case isGlob(o.Workspace):
 		return nil, fmt.Errorf("workspace %q: only local and S3 states take a glob of workspaces", o.Workspace)
 	}
-	source, err := single(scheme, rest, o)
+	source, err := loneSource(scheme, rest, o)
 	if err != nil {
 		return nil, err
 	}
 	return []Source{source}, nil
 }
 
-func single(scheme, rest string, o Options) (Source, error) {
+func loneSource(scheme, rest string, o Options) (Source, error) {
 	switch scheme {
 	case "":
 		return stdinSource(o.Stdin), nil
@@ -159,11 +159,8 @@ func IsPattern(location, workspace string) bool {
 	return (scheme == "" || scheme == "s3") && location != "-" && (isGlob(rest) || isGlob(workspace))
 }
 
-// Actions lists the IAM actions that S3 sources may need. A bucket encrypted
-// with a key of its own needs kms:Decrypt, and a lock table dynamodb:GetItem.
-func Actions() []string {
-	return []string{"dynamodb:GetItem", "kms:Decrypt", "s3:GetObject", "s3:ListBucket"}
-}
+// BucketActions lists the IAM actions that reading states needs on their bucket.
+func BucketActions() []string { return []string{"s3:GetObject", "s3:ListBucket"} }
 
 const globCharacters = "*?[{"
 
@@ -182,8 +179,8 @@ func isCompanion(glob, path string) bool {
 		(isBackup(path) && !isBackup(glob)) || (inDataDir(path) && !inDataDir(glob))
 }
 
-// sorted finishes the search for a glob.
-func sorted(found []Source, location, workspace string) ([]Source, error) {
+// finishSearch puts what a glob found in order, and refuses to have found nothing.
+func finishSearch(found []Source, location, workspace string) ([]Source, error) {
 	if len(found) == 0 {
 		if workspace != "" {
 			return nil, stateError(location, fmt.Errorf("nothing matches it in workspace %q", workspace))
