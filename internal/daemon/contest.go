@@ -8,18 +8,12 @@ import (
 	"github.com/tfwitness/tfwitness/internal/store"
 )
 
-type claimant struct{ stack, address string }
-
-func claimantsOf(contest finding.Finding) []claimant {
-	all := []claimant{{contest.Stack, contest.Address}}
-	for i, stack := range contest.RelatedStacks {
-		all = append(all, claimant{stack, contest.Related[i]})
-	}
-	return all
+func subjectOf(f finding.Finding) finding.Claimant {
+	return finding.Claimant{Stack: f.Stack, Address: f.Address}
 }
 
 // claims holds the attributes that each resource fights over; "" stands for all.
-type claims map[claimant][]string
+type claims map[finding.Claimant][]string
 
 func claimsOf(findings []finding.Finding) claims {
 	all := claims{}
@@ -29,7 +23,7 @@ func claimsOf(findings []finding.Finding) claims {
 		}
 		// A finding has the attribute of its first claimant only.
 		attribute := f.Attribute
-		for _, c := range claimantsOf(f) {
+		for _, c := range f.Claimants() {
 			all[c], attribute = append(all[c], attribute), ""
 		}
 	}
@@ -37,7 +31,7 @@ func claimsOf(findings []finding.Finding) claims {
 }
 
 func (all claims) cover(f finding.Finding) bool {
-	attributes := all[claimant{f.Stack, f.Address}]
+	attributes := all[subjectOf(f)]
 	return slices.Contains(attributes, "") || slices.Contains(attributes, f.Attribute)
 }
 
@@ -48,10 +42,10 @@ func (all claims) explain(f finding.Finding) bool {
 
 // followContests keeps one fight to one finding while its claimants come and go.
 func followContests(seen sighting, records map[string]store.Record) []finding.Finding {
-	present, unverified := map[string]bool{}, map[claimant]bool{}
+	present, unverified := map[string]bool{}, map[finding.Claimant]bool{}
 	for _, f := range seen.findings {
 		if present[f.ID] = true; f.Kind == finding.Unverified && f.Path == "" {
-			unverified[claimant{f.Stack, f.Address}] = true
+			unverified[subjectOf(f)] = true
 		}
 	}
 	var vanished, obscured []finding.Finding
@@ -59,7 +53,7 @@ func followContests(seen sighting, records map[string]store.Record) []finding.Fi
 		f := records[id].Event.Finding
 		switch {
 		case f.Kind != finding.Contested:
-		case slices.ContainsFunc(claimantsOf(f), func(c claimant) bool { return seen.unread(c.stack) }):
+		case slices.ContainsFunc(f.Claimants(), func(c finding.Claimant) bool { return seen.unread(c.Stack) }):
 			obscured = append(obscured, f)
 		case !present[id]:
 			vanished = append(vanished, f)
@@ -76,7 +70,7 @@ func followContests(seen sighting, records map[string]store.Record) []finding.Fi
 			return hidden.explain(f)
 		}
 		// Only AWS can show that a claimant's state merely misnames its object.
-		return hidden.cover(f) || slices.ContainsFunc(claimantsOf(f), func(c claimant) bool { return unverified[c] })
+		return hidden.cover(f) || slices.ContainsFunc(f.Claimants(), func(c finding.Claimant) bool { return unverified[c] })
 	})
 
 	// An id rests on the first claimant, but the fight goes on when that changes.
@@ -93,6 +87,6 @@ func followContests(seen sighting, records map[string]store.Record) []finding.Fi
 }
 
 func shareAClaimant(a, b finding.Finding) bool {
-	others := claimantsOf(b)
-	return slices.ContainsFunc(claimantsOf(a), func(c claimant) bool { return slices.Contains(others, c) })
+	others := b.Claimants()
+	return slices.ContainsFunc(a.Claimants(), func(c finding.Claimant) bool { return slices.Contains(others, c) })
 }

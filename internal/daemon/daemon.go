@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -16,31 +15,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfwitness/tfwitness/config"
-	"github.com/tfwitness/tfwitness/internal/estate"
 	"github.com/tfwitness/tfwitness/internal/report"
 	"github.com/tfwitness/tfwitness/internal/store"
 )
-
-// stopGrace bounds the wait for work that cannot be interrupted, such as a
-// blocked write. The store is safe to leave at any moment.
-const stopGrace = 2 * time.Second
-
-// within gives what work returns, unless that takes longer than grace once ctx has ended.
-func within(ctx context.Context, grace time.Duration, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-	}
-	select {
-	case err := <-done:
-		return err
-	case <-time.After(grace):
-		return nil
-	}
-}
 
 // Options connect the daemon to its process.
 type Options struct {
@@ -73,7 +50,7 @@ type daemon struct {
 // Run works until ctx ends, and then returns nil.
 func Run(ctx context.Context, options Options) error {
 	// Starting, reloading and even logging can block.
-	return within(ctx, stopGrace, func() error {
+	return withGrace(ctx, stopGrace, func() error {
 		d, err := open(options)
 		if err != nil {
 			return err
@@ -142,52 +119,12 @@ func (d *daemon) work(parent context.Context) error {
 	}
 
 	d.notify(systemd.SdNotifyStopping)
-	_ = within(ctx, stopGrace/2, group.Wait) // The context has the first error.
+	_ = withGrace(ctx, stopGrace/2, group.Wait) // The context has the first error.
 	if parent.Err() == nil {
 		return context.Cause(ctx)
 	}
 	d.log.Info("stopped")
 	return nil
-}
-
-func (d *daemon) adopt(file *config.File) {
-	d.metrics.configure(file)
-	d.setup.Store(&setup{File: file, estate: estate.New(file, estate.Options{Environ: os.Environ(), Fetched: d.pulse.beat})})
-}
-
-// reload leaves the old configuration running unless the new one is sound.
-func (d *daemon) reload() {
-	d.notify(systemd.SdNotifyReloading + "\n" + systemd.SdNotifyMonotonicUsec())
-	defer d.notify(systemd.SdNotifyReady)
-	running := d.setup.Load().File
-	file, err := config.Load(d.options.ConfigPath)
-	if err == nil && file.Output != running.Output {
-		err = d.sink.reopen(file.Output)
-	}
-	if err != nil || file.Output == running.Output {
-		if err := d.sink.reopen(running.Output); err != nil {
-			d.log.Error("the output cannot be opened again; the old file stays in use", zap.Error(err))
-		}
-	}
-	if err != nil {
-		d.metrics.reload.Set(0)
-		d.log.Error("reload refused; the old configuration stays", zap.Error(err))
-		return
-	}
-	if file.DataDir != running.DataDir || file.Listen != running.Listen {
-		d.log.Warn("data_dir and listen change only on a restart")
-		file.DataDir, file.Listen = running.DataDir, running.Listen
-	}
-	d.metrics.reload.Set(1)
-	d.adopt(file)
-	d.log.Info("reloaded", zap.Int("stacks", len(file.Stacks)))
-	// Rotating the output sends the same signal, and calls for no pass.
-	if !reflect.DeepEqual(file, running) {
-		select {
-		case d.wake <- struct{}{}:
-		default:
-		}
-	}
 }
 
 func (d *daemon) notify(state string) {

@@ -47,7 +47,7 @@ func advance(records map[string]store.Record, seen sighting) []finding.Event {
 		case !tracked:
 			// The next pass reads the state and the object again: this may be an apply in progress.
 			record.Event.FirstSeen = seen.time
-		case was.Event.Status == "":
+		case !was.Confirmed():
 			announce(&record, finding.Opened)
 		case hasChanged(was, f):
 			announce(&record, finding.Changed)
@@ -65,7 +65,7 @@ func advance(records map[string]store.Record, seen sighting) []finding.Event {
 		if record.Event.Resolution == "" {
 			continue
 		}
-		if record.Event.Status != "" {
+		if record.Confirmed() {
 			announce(&record, finding.Resolved)
 		}
 		delete(records, id)
@@ -118,10 +118,10 @@ func hasChanged(was store.Record, f finding.Finding) bool {
 func track(records map[string]store.Record, events []finding.Event) *finding.Tracking {
 	t := &finding.Tracking{}
 	for _, record := range records {
-		if record.Event.Status == "" {
-			t.Unconfirmed++
-		} else {
+		if record.Confirmed() {
 			t.Open++
+		} else {
+			t.Unconfirmed++
 		}
 	}
 	counts := map[finding.Status]*int{finding.Opened: &t.Opened, finding.Changed: &t.Changed, finding.Resolved: &t.Resolved}

@@ -85,7 +85,7 @@ func label(name string) string { return strings.ToValidUTF8(name, "?") }
 func (m *metrics) countOpen(records map[string]store.Record) {
 	counts := map[[3]string]int{}
 	for _, record := range records {
-		if f := record.Event; f.Status != "" {
+		if f := record.Event; record.Confirmed() {
 			counts[[3]string{string(f.Kind), string(f.Verdict), string(f.Severity)}]++
 		}
 	}

@@ -23,7 +23,7 @@ func gatherOutages(findings []finding.Finding, records map[string]store.Record) 
 	var order []string
 	outages := map[string][]finding.Finding{}
 	for _, f := range findings {
-		if f.Kind != finding.Unverified || f.Address == "" || records[f.ID].Event.Status != "" {
+		if f.Kind != finding.Unverified || f.Address == "" || records[f.ID].Confirmed() {
 			gathered = append(gathered, f)
 			continue
 		}

@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// pulse tells a daemon that works or waits from one that is stuck.
+// pulse tells work that goes on, or has nothing to do, from work that is stuck.
 type pulse struct {
-	// last is when the running pass last got further, and nil between passes.
+	// last is when the work last got further, and nil while there is none.
 	last atomic.Pointer[time.Time]
 }
 

@@ -78,16 +78,16 @@ func accountChecks(survey *audit.Survey, file *config.File) (checks []Check) {
 func permissionChecks(survey *audit.Survey) (checks []Check) {
 	allowed, failures := map[string][]string{}, map[string]Check{}
 	for ref, reply := range survey.Reads {
-		place := "permissions in " + ref.Account + " " + ref.Region
-		if reply.Status != collectors.Failed || collectors.Cause(reply.Err) == "mid-update" {
+		place, cause := "permissions in "+ref.Account+" "+ref.Region, collectors.Cause(reply.Err)
+		if reply.Status != collectors.Failed || cause == "mid-update" {
 			allowed[place] = append(allowed[place], string(ref.Kind))
 			continue
 		}
 		// The error starts with the action.
 		action, _, _ := strings.Cut(reply.Err.Error(), ": ")
-		check := Check{Subject: place, Details: []string{action + " fails: " + collectors.Cause(reply.Err)}}
+		check := Check{Subject: place, Details: []string{action + " fails: " + cause}}
 		check.Remedy = "Check that this host reaches the service's endpoint, and try again."
-		if cause := collectors.Cause(reply.Err); strings.Contains(cause, "Denied") || strings.Contains(cause, "Forbidden") {
+		if strings.Contains(cause, "Denied") || strings.Contains(cause, "Forbidden") {
 			check.Remedy = "Allow " + action + " for these credentials; 'tfwitness iam-policy' prints the whole policy."
 		}
 		failures[place+" "+action] = check

@@ -51,9 +51,9 @@ func (e *Estate) Ignores(f finding.Finding, now time.Time) bool {
 // matches lets no broad ignore of one claimant hide the harm to another: a
 // contest needs an ignore of that kind, or one that fits every claimant.
 func matches(ignore config.Ignore, f *finding.Finding) bool {
-	fits := []bool{ignore.Matches(f.Stack, f.Address, f.Path, string(f.Kind))}
-	for i, stack := range f.RelatedStacks {
-		fits = append(fits, ignore.Matches(stack, f.Related[i], f.Path, string(f.Kind)))
+	var fits []bool
+	for _, c := range f.Claimants() {
+		fits = append(fits, ignore.Matches(c.Stack, c.Address, f.Path, string(f.Kind)))
 	}
 	if ignore.Kind == string(finding.Contested) {
 		return slices.Contains(fits, true)

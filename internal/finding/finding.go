@@ -94,6 +94,18 @@ type Finding struct {
 	Seal string `json:"-"`
 }
 
+// Claimant is one resource of one stack.
+type Claimant struct{ Stack, Address string }
+
+// Claimants gives the finding's own resource, and then a contest's others.
+func (f *Finding) Claimants() []Claimant {
+	all := []Claimant{{f.Stack, f.Address}}
+	for i, stack := range f.RelatedStacks {
+		all = append(all, Claimant{stack, f.Related[i]})
+	}
+	return all
+}
+
 // Defect names the known provider defect that explains a finding.
 type Defect struct {
 	ID  string `json:"id"`

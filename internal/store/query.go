@@ -15,7 +15,7 @@ func OpenFindings(dir string) ([]finding.Event, error) {
 	err := view(filepath.Join(dir, databaseFile), func(tx *bolt.Tx) error {
 		records, err := readAll[Record](tx.Bucket(recordsBucket))
 		for _, record := range records {
-			if record.Event.Status != "" {
+			if record.Confirmed() {
 				open = append(open, record.Event)
 			}
 		}
@@ -41,7 +41,7 @@ func History(dir, id string) ([]finding.Event, error) {
 		// A finding may stay open for longer than its events are kept.
 		if stored := tx.Bucket(recordsBucket).Get([]byte(id)); err == nil && history == nil && stored != nil {
 			var record Record
-			if record, err = decode[Record](stored); record.Event.Status != "" {
+			if record, err = decode[Record](stored); record.Confirmed() {
 				history = append(history, record.Event)
 			}
 		}

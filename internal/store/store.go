@@ -24,11 +24,13 @@ const maxHistory = 200_000
 
 // Record is a finding that the daemon is tracking.
 type Record struct {
-	// Event is its latest, with LastSeen kept current. It has no Status while
-	// the finding is unconfirmed.
+	// Event is its latest, with LastSeen kept current.
 	Event finding.Event `json:"event"`
 	Seal  string        `json:"seal,omitempty"`
 }
+
+// Confirmed reports whether a second pass has seen the finding, which opens it.
+func (r Record) Confirmed() bool { return r.Event.Status != "" }
 
 // Memory is what the daemon carries from one pass to the next, by finding id.
 type Memory struct {

@@ -1,0 +1,52 @@
+package daemon
+
+import (
+	"os"
+	"reflect"
+
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+	"go.uber.org/zap"
+
+	"github.com/tfwitness/tfwitness/config"
+	"github.com/tfwitness/tfwitness/internal/estate"
+)
+
+func (d *daemon) adopt(file *config.File) {
+	d.metrics.configure(file)
+	d.setup.Store(&setup{File: file, estate: estate.New(file, estate.Options{Environ: os.Environ(), Fetched: d.pulse.beat})})
+}
+
+// reload leaves the old configuration running unless the new one is sound.
+func (d *daemon) reload() {
+	d.notify(systemd.SdNotifyReloading + "\n" + systemd.SdNotifyMonotonicUsec())
+	defer d.notify(systemd.SdNotifyReady)
+	running := d.setup.Load().File
+	file, err := config.Load(d.options.ConfigPath)
+	if err == nil && file.Output != running.Output {
+		err = d.sink.reopen(file.Output)
+	}
+	if err != nil || file.Output == running.Output {
+		if err := d.sink.reopen(running.Output); err != nil {
+			d.log.Error("the output cannot be opened again; the old file stays in use", zap.Error(err))
+		}
+	}
+	if err != nil {
+		d.metrics.reload.Set(0)
+		d.log.Error("reload refused; the old configuration stays", zap.Error(err))
+		return
+	}
+	if file.DataDir != running.DataDir || file.Listen != running.Listen {
+		d.log.Warn("data_dir and listen change only on a restart")
+		file.DataDir, file.Listen = running.DataDir, running.Listen
+	}
+	d.metrics.reload.Set(1)
+	d.adopt(file)
+	d.log.Info("reloaded", zap.Int("stacks", len(file.Stacks)))
+	// Rotating the output sends the same signal, and calls for no pass.
+	if !reflect.DeepEqual(file, running) {
+		select {
+		case d.wake <- struct{}{}:
+		default:
+		}
+	}
+}
