@@ -52,6 +52,10 @@ func complain(err error) {
 	fmt.Fprintln(os.Stderr, "tfwitness:", report.Printable(strings.TrimSpace(err.Error())))
 }
 
+func warn(text string) {
+	fmt.Fprintln(os.Stderr, "tfwitness: warning:", report.Printable(text))
+}
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfwitness",

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/tfwitness/tfwitness/config"
+	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/estate"
+	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
+)
+
+func (in *inputFlags) run(ctx context.Context, options audit.Options) (*estate.Result, error) {
+	file, err := in.file()
+	if err != nil {
+		return nil, err
+	}
+	return in.runFile(ctx, file, options)
+}
+
+func (in *inputFlags) runFile(ctx context.Context, file *config.File, options audit.Options) (*estate.Result, error) {
+	update, erase := progressBar()
+	options.Progress = update
+	result, err := estate.New(file, estate.Options{Stdin: os.Stdin, Environ: os.Environ()}).Audit(ctx, options)
+	erase()
+	if err != nil {
+		return nil, err
+	}
+	// A lock passes, so it makes an audit incomplete rather than impossible.
+	if failure := errors.Join(result.Broken...); len(result.Broken) == len(result.Summary.Stacks) && !errors.Is(failure, backend.ErrLocked) {
+		return nil, namedFailures(file, result.Summary.Stacks, failure)
+	}
+	if len(in.stack.Variables) > 0 && result.Summary.Configuration == nil && len(result.Broken) == 0 {
+		warn("--var and --var-file have no effect without a configuration; add --dir")
+	}
+	return result, nil
+}
+
+// namedFailures adds the names of a configuration file's stacks, which their errors lack.
+func namedFailures(file *config.File, stacks []finding.StackSummary, failure error) error {
+	if file.Stacks[0].Name == "" {
+		return failure
+	}
+	var errs []error
+	for _, stack := range stacks {
+		errs = append(errs, fmt.Errorf("stack %s: %s", stack.Name, stack.Error))
+	}
+	return errors.Join(errs...)
+}
