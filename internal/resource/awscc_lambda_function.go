@@ -26,6 +26,7 @@ var awsccFunction = &Type{
 			input("s3_bucket", "s3_key", "s3_object_version", "s3_object_storage_mode"),
 			input("zip_file").secret()),
 		fileSystems("file_system_configs"),
+		vpcConfig(flag("ipv_6_allowed_for_dual_stack")),
 		durableConfig(number("retention_period_in_days")),
 		managedInstances(number("execution_environment_memory_gi_b_per_v_cpu")),
 		text("recursive_loop").from("@recursion.RecursiveLoop").or("Terminate").inlined(collectors.Recursion),

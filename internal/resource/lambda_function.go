@@ -26,6 +26,7 @@ var lambdaFunction = codeLayouts(Type{
 	text("image_uri").from("Code.ImageUri").guarded(),
 	text("source_kms_key_arn").from("Code.SourceKMSKeyArn"),
 	fileSystems("file_system_config"),
+	vpcConfig(flag("ipv6_allowed_for_dual_stack")),
 	durableConfig(number("retention_period").from("RetentionPeriodInDays")),
 	managedInstances(number("execution_environment_memory_gib_per_vcpu")),
 	input("publish", "publish_to", "skip_destroy", "timeouts", "replace_security_groups_on_destroy", "replacement_security_group_ids"),
@@ -57,7 +58,6 @@ func functionSettings() fields {
 		block("snap_start", text("apply_on").or("None"), echoed("optimization_status")),
 		block("tenancy_config", text("tenant_isolation_mode")),
 		block("tracing_config", text("mode").or("PassThrough")),
-		block("vpc_config", set("subnet_ids", "security_group_ids"), flag("ipv6_allowed_for_dual_stack"), echoed("vpc_id")),
 		block("accelerator_config", number("accelerator_memory_size")).noAttribute(),
 		block("runtime_config", text("runtime_alias", "runtime_arn")).noAttribute().guarded(),
 		health("state", "Failed"),
@@ -74,6 +74,10 @@ func functionSettings() fields {
 func fileSystems(name string) fields {
 	return blocks(name, text("arn", "local_mount_path"),
 		block("s3_files_config", text("direct_s3_read").or("AUTO")).noAttribute())
+}
+
+func vpcConfig(dualStack fields) fields {
+	return block("vpc_config", set("subnet_ids", "security_group_ids"), dualStack, echoed("vpc_id"))
 }
 
 func durableConfig(retention fields) fields {

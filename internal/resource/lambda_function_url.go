@@ -20,7 +20,7 @@ var lambdaFunctionURL = &Type{
 			set("allow_headers", "expose_headers").by(compare.Each(compare.Respell("header names ignore case", strings.ToLower))),
 			number("max_age")).guarded(),
 		// A URL that was deleted and made again has another address.
-		text("function_url").recorded(),
+		text("function_url").recorded().following("authorization_type", "invoke_mode", "cors"),
 		input("timeouts"),
 		output("url_id"),
 		echoed("function_arn"),
