@@ -40,7 +40,12 @@ func (h Hearing) finding(kind finding.Kind, verdict finding.Verdict, path compar
 }
 
 func classify(f *finding.Finding, stack *Stack, kind finding.Kind, verdict finding.Verdict, stakes finding.Stakes) {
-	f.ID = finding.Identify(stack.Identity, f.Account, f.Region, f.Address, string(kind), f.Path)
+	sort := kind
+	if kind == finding.Unapplied || kind == finding.Undeclared {
+		// A refresh turns drift into one of these, and mends nothing.
+		sort = finding.Drift
+	}
+	f.ID = finding.Identify(stack.Identity, f.Account, f.Region, f.Address, string(sort), f.Path)
 	f.Kind, f.Verdict, f.Severity = kind, verdict, finding.Weigh(kind, verdict, stakes)
 	f.Message, f.Why, f.Advice = wording(kind, verdict)
 }

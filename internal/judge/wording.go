@@ -48,7 +48,7 @@ var byKind = map[finding.Kind]words{
 	},
 	finding.Unverified: {
 		message: "Not verified: AWS would not tell.",
-		advice:  "Check the credentials and permissions, and run the audit again.",
+		advice:  "Mend the cause, and run the audit again. 'tfwitness doctor' checks credentials and permissions.",
 	},
 }
 
