@@ -25,6 +25,20 @@ func (n Node) Unknown() (reason string, ok bool) { return n.reason(unknown) }
 // Unreadable gives the reason, if this node is unreadable.
 func (n Node) Unreadable() (reason string, ok bool) { return n.reason(unreadable) }
 
+// First gives the first answer that ask has for a node of the tree, parents
+// before children. It suits [Node.Unknown] and [Node.Unreadable].
+func (n Node) First(ask func(Node) (string, bool)) (answer string, ok bool) {
+	if answer, ok = ask(n); ok {
+		return answer, true
+	}
+	for _, c := range n.children {
+		if answer, ok = c.node.First(ask); ok {
+			return answer, true
+		}
+	}
+	return "", false
+}
+
 func (n Node) reason(s shape) (string, bool) {
 	if n.shape != s {
 		return "", false

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/finding"
-	"github.com/tfwitness/tfwitness/internal/judge"
 	"github.com/tfwitness/tfwitness/internal/resource"
 	"github.com/tfwitness/tfwitness/internal/terraform"
 )
@@ -60,29 +59,20 @@ func (t *tally) heard(w *resource.Witnesses) {
 
 // evaluated counts one configured attribute.
 func (t *tally) evaluated(w *resource.Witnesses, name string) {
-	reason := judge.FirstUnknown(compare.Parse(w.Config.Values[name]))
-	if reason == "" {
-		reason = writtenUnknown(w.Wanted.At(compare.Keys(name)))
+	reason, unknown := compare.Parse(w.Config.Values[name]).First(compare.Node.Unknown)
+	if !unknown {
+		// It may have been evaluated, and still be no value that can be compared.
+		reason, unknown = w.Wanted.At(compare.Keys(name)).First(func(n compare.Node) (string, bool) {
+			reason, unknown := n.Unknown()
+			return reason, unknown && n.Written()
+		})
 	}
 	t.attributes++
-	if reason != "" {
+	if unknown {
 		t.gaps[reason]++
 	} else {
 		t.known++
 	}
-}
-
-// writtenUnknown finds a value that was evaluated but cannot be compared.
-func writtenUnknown(n compare.Node) string {
-	if reason, unknown := n.Unknown(); unknown && n.Written() {
-		return reason
-	}
-	for _, child := range n.Children() {
-		if reason := writtenUnknown(child); reason != "" {
-			return reason
-		}
-	}
-	return ""
 }
 
 func (t *tally) undecided(reason string) {

@@ -93,23 +93,11 @@ func (h Hearing) row(path compare.Path, planned compare.Node) (finding.Row, bool
 
 // opacity says why a leaf has no value to compare, or is "".
 func opacity(n compare.Node) string {
-	if reason, unreadable := firstUnreadable(n); unreadable {
+	if reason, unreadable := n.First(compare.Node.Unreadable); unreadable {
 		return reason
 	}
-	return FirstUnknown(n)
-}
-
-// FirstUnknown gives the reason for the first unknown in a tree, or "".
-func FirstUnknown(n compare.Node) string {
-	if reason, unknown := n.Unknown(); unknown {
-		return reason
-	}
-	for _, child := range n.Children() {
-		if reason := FirstUnknown(child); reason != "" {
-			return reason
-		}
-	}
-	return ""
+	reason, _ := n.First(compare.Node.Unknown)
+	return reason
 }
 
 // equalisers names the rules at work where two equal leaves are spelled differently.

@@ -14,7 +14,7 @@ import (
 func (h Hearing) differences(configurationHolds bool) []finding.Finding {
 	var findings []finding.Finding
 	for attribute, node := range h.Live.Children() {
-		if reason, unreadable := firstUnreadable(node); unreadable {
+		if reason, unreadable := node.First(compare.Node.Unreadable); unreadable {
 			findings = append(findings, h.unverified(compare.Path{attribute}, reason))
 		}
 	}
@@ -133,16 +133,4 @@ func Unread(stack *Stack, cause error) finding.Finding {
 	classify(&f, stack, finding.Unverified, finding.Unknown, finding.Stakes{})
 	f.Message, f.Advice = "The stack is not verified: "+cause.Error(), ""
 	return f
-}
-
-func firstUnreadable(n compare.Node) (reason string, found bool) {
-	if reason, found = n.Unreadable(); found {
-		return reason, true
-	}
-	for _, child := range n.Children() {
-		if reason, found = firstUnreadable(child); found {
-			break
-		}
-	}
-	return reason, found
 }

@@ -127,7 +127,7 @@ func (h Hearing) motiveOf(touch resource.Touch, misread bool) motive {
 	}
 	before, after, live := h.Before.At(path), h.After.At(path), h.Live.At(path)
 	within := func(other compare.Path) bool { return other.HasPrefix(path) }
-	_, unreadable := firstUnreadable(live)
+	_, unreadable := live.First(compare.Node.Unreadable)
 	_, neverReturned := live.Unknown()
 	switch {
 	case unreadable, neverReturned && after.Known(), slices.ContainsFunc(h.Differences(h.After), within):

@@ -7,6 +7,7 @@ import (
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/rule"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 // Attachment is something that hangs on a managed object, whoever put it there.
@@ -87,7 +88,7 @@ func labelled(key, value string) compare.Path {
 func pickMembers(object map[string]any, keys ...string) compare.Node {
 	picked := map[string]any{}
 	for _, key := range keys {
-		if !blank(object[key]) {
+		if !terraform.IsUnset(object[key]) {
 			picked[key] = object[key]
 		}
 	}

@@ -81,28 +81,6 @@ func opaque(value any) bool {
 	return false
 }
 
-// blank reports whether a value is one of the ways in which Terraform spells "unset".
-func blank(value any) bool {
-	value, _ = peel(value)
-	switch v := value.(type) {
-	case []any:
-		for _, element := range v {
-			if !blank(element) {
-				return false
-			}
-		}
-		return true
-	case map[string]any:
-		for _, member := range v {
-			if !blank(member) {
-				return false
-			}
-		}
-		return true
-	}
-	return value == nil || value == "" || value == false || value == json.Number("0")
-}
-
 // asText converts a scalar as Terraform does for a string attribute.
 func asText(value any) any {
 	switch v := value.(type) {

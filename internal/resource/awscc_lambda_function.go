@@ -2,6 +2,7 @@ package resource
 
 import (
 	"github.com/tfwitness/tfwitness/collectors"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 var awsccFunction = &Type{
@@ -14,7 +15,7 @@ var awsccFunction = &Type{
 		if isZip(state) {
 			companions = append(companions, companion{key: "@runtime", ref: o.sibling(collectors.RuntimeManagement, "")})
 		}
-		if !blank(state["capacity_provider_config"]) {
+		if !terraform.IsUnset(state["capacity_provider_config"]) {
 			companions = append(companions, companion{"@scaling", o.sibling(collectors.FunctionScaling, "$LATEST.PUBLISHED"), true})
 		}
 		return companions

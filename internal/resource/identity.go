@@ -9,6 +9,7 @@ import (
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/rule"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 // Object is one thing in AWS that a resource can own.
@@ -126,7 +127,7 @@ func qualifier() fields { return text("qualifier").from("@qualifier") }
 
 // qualifierFromName moves the qualifier of an alias's ARN to where AWS reports it.
 func qualifierFromName(_ *projection, attributes Attributes) Attributes {
-	if !blank(attributes["qualifier"]) {
+	if !terraform.IsUnset(attributes["qualifier"]) {
 		return attributes
 	}
 	if attributes.Unknown("function_name") {

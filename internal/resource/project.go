@@ -6,6 +6,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 type side uint8
@@ -92,7 +93,7 @@ func (p *projection) node(f *field, marked any, inBlock bool) compare.Node {
 	switch {
 	case opaque(value):
 		n = compare.Parse(value)
-	case f.isGenerated && inBlock && p.side != liveSide && blank(value), f.isRecorded && p.side == configSide:
+	case f.isGenerated && inBlock && p.side != liveSide && terraform.IsUnset(value), f.isRecorded && p.side == configSide:
 		n = n.Apply(anyValue)
 	default:
 		n = p.shaped(f, value).Apply(f.rules...)
@@ -110,7 +111,7 @@ func (p *projection) shaped(f *field, value any) compare.Node {
 	case blocksForm:
 		return listOf(value, func(element any) compare.Node { return p.block(f, element) })
 	case listForm:
-		if f.fallback != nil && blank(value) {
+		if f.fallback != nil && terraform.IsUnset(value) {
 			return compare.Node{}.Apply(compare.Default(f.fallback(p.scope)))
 		}
 		return listOf(value, textNode)
@@ -126,7 +127,9 @@ func (p *projection) shaped(f *field, value any) compare.Node {
 		}
 		return textNode(value).Apply(p.defaultOf(f, nil))
 	default:
-		if blank(value) {
+		// In free JSON from AWS, false and "" are values like any other.
+		members, isObject := value.(map[string]any)
+		if value == nil || isObject && len(members) == 0 || p.side != liveSide && terraform.IsUnset(value) {
 			return compare.Node{}
 		}
 		return compare.Parse(value)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/compare"
+	"github.com/tfwitness/tfwitness/internal/terraform"
 )
 
 // Reader gives what AWS holds.
@@ -99,7 +100,7 @@ func markRefusals(declared fields, reply map[string]any) {
 		if f.role != refusal {
 			continue
 		}
-		if failure := lookup(reply, f.api...); !blank(failure) {
+		if failure := lookup(reply, f.api...); !terraform.IsUnset(failure) {
 			reason := "AWS answered with an error in its place: " + lookupText(failure, "ErrorCode")
 			reply[strings.TrimSuffix(f.api[0], "Error")] = compare.Unreadable{Reason: reason}
 		}

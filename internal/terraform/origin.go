@@ -77,7 +77,7 @@ func sameValue(state, plan any) bool {
 		plan = sensitive.Value
 	}
 	if state == nil || plan == nil {
-		return isUnset(state) && isUnset(plan)
+		return IsUnset(state) && IsUnset(plan)
 	}
 	switch state := state.(type) {
 	case map[string]any:
@@ -94,7 +94,7 @@ func sameValue(state, plan any) bool {
 // sameMap counts every key, since one more tag is a change.
 func sameMap(state, plan map[string]any) bool {
 	for key, planned := range plan {
-		if _, ok := state[key]; !ok && !isUnset(planned) {
+		if _, ok := state[key]; !ok && !IsUnset(planned) {
 			return false
 		}
 	}
@@ -114,8 +114,8 @@ func sameElement(state, plan any) bool {
 	return sameValue(state, plan)
 }
 
-// isUnset holds for the values that providers exchange freely with null.
-func isUnset(value any) bool {
+// IsUnset holds for the values that providers exchange freely with null.
+func IsUnset(value any) bool {
 	return !anyLeaf(value, func(leaf any) bool {
 		return leaf != nil && leaf != "" && leaf != false && leaf != json.Number("0")
 	})
