@@ -174,7 +174,7 @@ func (r *Result) explain(passes []*stackPass) {
 	for _, s := range passes {
 		if e := s.explanation; e != nil {
 			e.Findings = slices.DeleteFunc(append([]finding.Finding{}, r.Findings...), func(f finding.Finding) bool {
-				return !slices.Contains(f.Related, e.Address) && (f.Stack != e.Stack || f.Address != e.Address)
+				return !slices.Contains(f.Claimants(), finding.Claimant{Stack: e.Stack, Address: e.Address})
 			})
 			r.Explanations = append(r.Explanations, *e)
 		}
