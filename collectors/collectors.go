@@ -41,7 +41,8 @@ type Reply struct {
 	// Body is AWS's own JSON when the object was found. It can hold secrets and
 	// presigned links, and it is shared between callers, who must not change it.
 	Body []byte
-	// Err says why a read failed, in one line.
+	// Err says why a read failed, in one line. Where a call failed, it starts
+	// with that call's IAM action and ": ".
 	Err error
 }
 

@@ -81,8 +81,9 @@ func (f *failure) Unwrap() error { return f.ended }
 func (f *failure) RetryableError() bool { return f.retry }
 
 // Cause returns a short label for an error, with no names or values in it: an
-// AWS error code, "HTTP 502", "timeout", "network", "wrong account",
-// "mid-update" and so on. It returns "" for nil.
+// AWS error code, "HTTP 502", "timeout", "network", "no region", "wrong account"
+// or "mid-update". Those stay as they are, and others may be added. It returns
+// "" for nil.
 func Cause(err error) string {
 	if err == nil {
 		return ""
