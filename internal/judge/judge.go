@@ -40,6 +40,9 @@ type Hearing struct {
 	Intended *resource.Witnesses
 	// Attached is what hangs on the object, if that was looked for.
 	Attached []resource.Attachment
+
+	// secrets, if set, remembers each attribute's sensitive strings between findings.
+	secrets map[string][]string
 }
 
 // Ruling is what one hearing gave. It holds no tree, so that a pass can keep
@@ -60,6 +63,7 @@ type Ruling struct {
 
 // Examine judges one resource on its own.
 func Examine(h Hearing) *Ruling {
+	h.secrets = map[string][]string{}
 	r := &Ruling{stack: h.Stack, instance: h.Instance, subject: h.subject()}
 	if h.PlanSpeaks() {
 		r.action = h.Change.Action
@@ -75,7 +79,7 @@ func Examine(h Hearing) *Ruling {
 		r.findings = h.differences(intended != nil)
 		suspect := h
 		if intended != nil {
-			suspect.Witnesses = intended
+			suspect.Witnesses, suspect.secrets = intended, nil
 		}
 		root, follower := suspect.phantom(slices.ContainsFunc(r.findings, mayCauseChange), intended != nil)
 		if root != nil {

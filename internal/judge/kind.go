@@ -27,20 +27,38 @@ func (h Hearing) differences(configurationHolds bool) []finding.Finding {
 	if configurationHolds {
 		return findings
 	}
-	unmet := h.Differences(h.Wanted)
+	unmet, overlapsDrift := h.Differences(h.Wanted), overlapping(drifted)
 	for _, path := range unmet {
-		overlaps := func(other compare.Path) bool { return path.HasPrefix(other) || other.HasPrefix(path) }
-		if !h.Ignored(path) && !slices.ContainsFunc(drifted, overlaps) && !h.follows(path, unmet) {
+		if !overlapsDrift(path) && !h.Ignored(path) && !h.follows(path, unmet) {
 			findings = append(findings, h.difference(h.configKind(path), path))
 		}
 	}
 	return findings
 }
 
+// overlapping gives a test of whether a path is at, above or below one of paths.
+func overlapping(paths []compare.Path) func(compare.Path) bool {
+	ends, passed := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		ends[path.String()] = true
+		for i := range path {
+			passed[path[:i+1].String()] = true
+		}
+	}
+	return func(path compare.Path) bool {
+		for i := range path {
+			if ends[path[:i].String()] {
+				return true
+			}
+		}
+		return passed[path.String()]
+	}
+}
+
 // follows reports whether one of the other differences explains this one.
 func (h Hearing) follows(path compare.Path, others []compare.Path) bool {
 	causes := h.Traits(path).Follows
-	return slices.ContainsFunc(others, func(other compare.Path) bool { return slices.Contains(causes, other[0].Key) })
+	return causes != nil && slices.ContainsFunc(others, func(other compare.Path) bool { return slices.Contains(causes, other[0].Key) })
 }
 
 func (h Hearing) driftKind(path compare.Path, drifted []compare.Path) (finding.Kind, bool) {

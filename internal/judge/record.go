@@ -76,18 +76,22 @@ func (h Hearing) publicPath(path compare.Path) compare.Path {
 // hold the same one unmarked, also under another key or index of the attribute.
 func (h Hearing) secretAt(path compare.Path) bool {
 	trees := []compare.Node{h.Live, h.Stated, h.Wanted, h.Before, h.After}
-	var secrets []string
-	for _, tree := range trees {
-		if tree.At(path).Sensitive() {
-			return true
+	secrets, collected := h.secrets[path[0].Key]
+	if !collected {
+		for _, tree := range trees {
+			secrets = append(secrets, texts(tree.At(path[:1]), compare.Node.Sensitive)...)
 		}
-		secrets = append(secrets, texts(tree.At(path[:1]), compare.Node.Sensitive)...)
+		if h.secrets != nil {
+			h.secrets[path[0].Key] = secrets
+		}
 	}
 	isSecret := func(leaf compare.Node) bool {
 		text, _ := leaf.Value().(string)
 		return slices.Contains(secrets, text)
 	}
-	return secrets != nil && slices.ContainsFunc(trees, func(tree compare.Node) bool { return texts(tree.At(path), isSecret) != nil })
+	return slices.ContainsFunc(trees, func(tree compare.Node) bool {
+		return tree.At(path).Sensitive() || secrets != nil && texts(tree.At(path), isSecret) != nil
+	})
 }
 
 // texts lists the strings in a tree's chosen leaves.
