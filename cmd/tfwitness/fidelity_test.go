@@ -97,3 +97,33 @@ func TestAConditionThatIsFalseStillCounts(t *testing.T) {
 	w.edit("live.json", `"Sid": "partner",`, `"Sid": "partner", "Condition": {"Bool": {"aws:SecureTransport": false}},`)
 	w.audit(stateOnly...).want(t, 2, "undeclared unknown low aws_lambda_permission.partner condition")
 }
+
+// No recorded case has a capacity provider, so this one follows the SDK's model and the schema.
+func TestACapacityProvider(t *testing.T) {
+	t.Parallel()
+	const arn = "arn:aws:lambda:us-east-1:123456789012:capacity-provider:pool"
+	w := caseWorkspace(t, "plan-already-applied")
+	w.write("pool.tf", `resource "aws_lambda_capacity_provider" "pool" {
+		name = "pool"
+		permissions_config { capacity_provider_operator_role_arn = "role" }
+		vpc_config {
+			subnet_ids         = ["a", "b"]
+			security_group_ids = ["g"]
+		}
+	}`)
+	w.edit("terraform.tfstate", `"resources": [`, `"resources": [{"mode": "managed", "type": "aws_lambda_capacity_provider", "name": "pool",
+		"provider": "provider[\"registry.terraform.io/hashicorp/aws\"]", "instances": [{"attributes": {
+			"arn": "`+arn+`", "name": "pool", "region": "us-east-1", "kms_key_arn": null, "tags": null, "tags_all": {},
+			"capacity_provider_scaling_config": [{"max_vcpu_count": 400, "scaling_mode": "Auto", "scaling_policies": null}],
+			"instance_requirements": [{"architectures": ["x86_64"], "allowed_instance_types": null, "excluded_instance_types": null}],
+			"permissions_config": [{"capacity_provider_operator_role_arn": "role"}],
+			"vpc_config": [{"subnet_ids": ["a", "b"], "security_group_ids": ["g"]}]}}]},`)
+	w.edit("live.json", `"functions": {`, `"capacityProviders": {"pool": {"CapacityProviderArn": "`+arn+`", "State": "Active",
+		"CapacityProviderScalingConfig": {"MaxVCpuCount": 400, "ScalingMode": "Auto"}, "InstanceRequirements": {"Architectures": ["x86_64"]},
+		"PermissionsConfig": {"CapacityProviderOperatorRoleArn": "role"},
+		"VpcConfig": {"SubnetIds": ["b", "a"], "SecurityGroupIds": ["g"]}}}, "functions": {`)
+	w.audit(withConfig...).want(t, 0)
+
+	w.edit("live.json", `"MaxVCpuCount": 400`, `"MaxVCpuCount": 4000`)
+	w.audit(withConfig...).want(t, 2, "drift unknown medium aws_lambda_capacity_provider.pool capacity_provider_scaling_config.max_vcpu_count")
+}
