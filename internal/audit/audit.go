@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -27,7 +28,7 @@ type Options struct {
 	Only string
 	// Progress, if set, is called a few times a second.
 	Progress func(collectors.Progress)
-	// Judged, if set, is called after each resource.
+	// Judged, if set, is called after each resource, from any goroutine.
 	Judged func()
 	// SealKey, if set, keys the findings' seals.
 	SealKey []byte
@@ -64,9 +65,20 @@ func Run(ctx context.Context, collector *collectors.Collector, stacks []Stack, o
 	}
 	aws.Want(wanted...)
 
+	// Each stack waits on its own account's quota, so none waits for another.
+	sweep := resource.NewSweep(aws.Get)
+	var judging sync.WaitGroup
+	for _, s := range passes {
+		if s.err == nil {
+			judging.Go(func() { s.examine(ctx, sweep) })
+		}
+	}
+	if judging.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+
 	result := &Result{sights: map[string]*stackSight{}}
 	var rulings []*judge.Ruling
-	sweep := resource.NewSweep(aws.Get)
 	for _, s := range passes {
 		result.sights[s.court.Name] = nil
 		if s.err != nil {
@@ -74,12 +86,9 @@ func Run(ctx context.Context, collector *collectors.Collector, stacks []Stack, o
 			result.Findings = append(result.Findings, judge.Unread(s.court, s.err))
 			continue
 		}
-		rulings = append(rulings, s.examine(ctx, sweep)...)
-		result.Findings = slices.Concat(result.Findings, s.unborn(), s.overTime)
+		rulings = append(rulings, s.rulings...)
+		result.Findings = append(append(result.Findings, s.unborn()...), s.overTime...)
 		result.sights[s.court.Name] = s.sight
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
 	}
 	result.Findings = append(result.Findings, judge.Settle(rulings, unheardOwners(passes))...)
 	finding.Sort(result.Findings)
@@ -101,11 +110,12 @@ func unheardOwners(passes []*stackPass) func(resource.Object) bool {
 // prepare reads each stack's files and finds its objects.
 func prepare(ctx context.Context, aws *collectors.Pass, stacks []Stack, options *Options) []*stackPass {
 	passes := make([]*stackPass, len(stacks))
+	var remembering sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(stacksAtOnce)
 	for i, stack := range stacks {
 		s := &stackPass{
-			options: options, aws: aws, tally: newTally(),
+			options: options, aws: aws, tally: newTally(), remembering: &remembering,
 			court: &judge.Stack{Name: stack.Name, Identity: stack.Name, SealKey: options.SealKey},
 		}
 		passes[i] = s

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/internal/finding"
@@ -16,8 +17,10 @@ import (
 type stackPass struct {
 	*witnesses
 	options *Options
-	aws     *collectors.Pass
-	court   *judge.Stack
+	// remembering guards Options.Baselines, which all stacks share.
+	remembering *sync.Mutex
+	aws         *collectors.Pass
+	court       *judge.Stack
 	// err says why the stack cannot be audited.
 	err error
 
@@ -27,6 +30,7 @@ type stackPass struct {
 	// presumed holds the instances of the three services that are not audited.
 	presumed []resource.PresumedOwner
 
+	rulings     []*judge.Ruling
 	explanation *finding.Explanation
 	sight       *stackSight
 	// overTime holds the findings that rest on earlier passes.
@@ -35,8 +39,7 @@ type stackPass struct {
 
 // examine judges the resources one at a time, so that only one's trees are in
 // memory. AWS is read meanwhile, in about the same order.
-func (s *stackPass) examine(ctx context.Context, sweep *resource.Sweep) []*judge.Ruling {
-	rulings := make([]*judge.Ruling, 0, len(s.targets))
+func (s *stackPass) examine(ctx context.Context, sweep *resource.Sweep) {
 	for _, t := range s.selected() {
 		if ctx.Err() != nil {
 			break
@@ -59,9 +62,8 @@ func (s *stackPass) examine(ctx context.Context, sweep *resource.Sweep) []*judge
 		if s.options.Judged != nil {
 			s.options.Judged()
 		}
-		rulings = append(rulings, ruling)
+		s.rulings = append(s.rulings, ruling)
 	}
-	return rulings
 }
 
 // selected narrows the targets to those that bear on the findings of Options.Only.

@@ -44,16 +44,22 @@ type resourceSight struct {
 func (s *stackPass) watch(t *target, h judge.Hearing) {
 	sight := sightOf(h, t)
 	if h.Err == nil {
-		s.overTime = append(s.overTime, s.options.Baselines.Novelties(h)...)
+		s.remember(func(b judge.Baselines) []finding.Finding { return b.Novelties(h) })
 		if ref, published := t.of.VersionsRead(t.object, h.State); published {
 			versions, err := resource.ReadVersions(s.aws.Get, ref)
 			if err != nil {
 				sight.unread = append(sight.unread, judge.VersionPath)
 			}
-			s.overTime = append(s.overTime, s.options.Baselines.Churn(h, versions, err)...)
+			s.remember(func(b judge.Baselines) []finding.Finding { return b.Churn(h, versions, err) })
 		}
 	}
 	s.sight.resources[t.instance.Address], s.sight.config = sight, s.config
+}
+
+func (s *stackPass) remember(judgeBy func(judge.Baselines) []finding.Finding) {
+	s.remembering.Lock()
+	defer s.remembering.Unlock()
+	s.overTime = append(s.overTime, judgeBy(s.options.Baselines)...)
 }
 
 func sightOf(h judge.Hearing, t *target) resourceSight {

@@ -3,6 +3,7 @@ package resource
 import (
 	"errors"
 	"strconv"
+	"sync"
 
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/compare"
@@ -29,9 +30,11 @@ type attachmentSource struct {
 	list    func(*Sweep, collectors.Ref) ([]Attachment, error)
 }
 
-// Sweep finds attachments. It serves one pass, and one goroutine.
+// Sweep finds attachments. It serves one pass, and is safe for concurrent use.
 type Sweep struct {
 	read Reader
+
+	mu sync.Mutex
 	// mappings holds each region's event source mappings, by function.
 	mappings map[collectors.Place]map[string][]map[string]any
 }
@@ -127,6 +130,8 @@ func setting(key, usual string) func(*Sweep, collectors.Ref) ([]Attachment, erro
 }
 
 func (s *Sweep) triggers(ref collectors.Ref) ([]Attachment, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.mappings[ref.Place] == nil {
 		items, err := decode[[]map[string]any](s.read, collectors.Ref{Place: ref.Place, Kind: ref.Kind})
 		if err != nil {
