@@ -42,7 +42,7 @@ func Examine(ctx context.Context, file *config.File, options estate.Options) ([]
 
 func stackChecks(survey *audit.Survey) (checks []Check) {
 	for _, stack := range survey.Stacks {
-		found := fmt.Sprintf("%d resources to check, with these witnesses: %s", stack.Resources, strings.Join(stack.Witnesses, ", "))
+		found := fmt.Sprintf("resources: %d; witnesses: %s", stack.Resources, strings.Join(stack.Witnesses, ", "))
 		check := Check{Subject: "stack " + stack.Name, Details: append([]string{found}, stack.Warnings...)}
 		if stack.Error != "" {
 			check.Details = []string{stack.Error}
