@@ -21,7 +21,9 @@ type Touch struct {
 
 // Touches lists the attributes whose spelling a plan changes, whether or not
 // their meaning changes with it.
-func (w *Witnesses) Touches() []Touch {
+func (w *Witnesses) Touches() []Touch { return w.touches() }
+
+func (w *Witnesses) findTouches() []Touch {
 	if w.Change == nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package resource
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tfwitness/tfwitness/compare"
@@ -44,6 +45,8 @@ type Witnesses struct {
 	scope   *scope
 	fields  fields
 	lacking map[*field]bool
+	// touches is worked out once, since every finding's verdict asks for it.
+	touches func() []Touch
 }
 
 // Hear reads the object from AWS and projects all its witnesses. The error is
@@ -56,6 +59,7 @@ func (t *Type) Hear(testimony Testimony, read Reader) (*Witnesses, error) {
 		scope:  &scope{object: testimony.Object, state: testimony.State, reply: reply, config: testimony.Config},
 		fields: layout.fields, lacking: map[*field]bool{},
 	}
+	w.touches = sync.OnceValue(w.findTouches)
 	foreign := map[string]bool{}
 	project := func(s side, attributes Attributes) compare.Node {
 		if attributes == nil {
