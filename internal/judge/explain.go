@@ -77,7 +77,7 @@ func (h Hearing) row(path compare.Path, planned compare.Node) (finding.Row, bool
 		switch excuse := h.Excuse(path, tree); {
 		case !live.Known() || !other.Known():
 		case compare.Equal(live, other):
-			for _, name := range equalisers(path, h.Live, tree) {
+			for _, name := range equalisers(live, other) {
 				note("equal by rule: " + name)
 			}
 		case excuse != "":
@@ -101,8 +101,7 @@ func opacity(n compare.Node) string {
 }
 
 // equalisers names the rules at work where two equal leaves are spelled differently.
-func equalisers(path compare.Path, trees ...compare.Node) []string {
-	left, right := trees[0].At(path), trees[1].At(path)
+func equalisers(left, right compare.Node) []string {
 	if compare.Equal(compare.Parse(left.Spelling()), compare.Parse(right.Spelling())) {
 		return nil
 	}

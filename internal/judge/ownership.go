@@ -37,9 +37,9 @@ func (h Hearing) claims(intended *resource.Witnesses) []claim {
 	own := claim{object: h.Object, guarded: h.GuardsAccess()}
 	if intended != nil {
 		own = claim{object: intended.Object, passive: true}
-	} else if _, renamed := h.ConfiguredObject(); renamed && h.Err != nil {
+	} else if h.Err != nil {
 		// The state may misname the object, and without AWS there is no telling.
-		own.passive = true
+		_, own.passive = h.ConfiguredObject()
 	}
 	claims := []claim{own}
 	for attribute, object := range h.Inline() {
