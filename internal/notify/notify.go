@@ -64,7 +64,7 @@ func New(s *store.Store, log *zap.Logger, options report.Options) *Notifier {
 		store: s, log: log, options: options,
 		behind:   prometheus.NewDesc("tfwitness_notify_undelivered_events", "Events that wait in the store for a webhook.", []string{"target"}, nil),
 		failures: counter("tfwitness_notify_failures_total", "Posts that a webhook did not take."),
-		dropped:  counter("tfwitness_notify_dropped_events_total", "Events given up because a webhook kept refusing their content."),
+		dropped:  counter("tfwitness_notify_dropped_events_total", "Events given up because a webhook refused them while it took others."),
 	}
 }
 
@@ -111,7 +111,7 @@ func (n *Notifier) start(target Target) *sender {
 	s := &sender{
 		Target: target, store: n.store, options: n.options, wake: make(chan struct{}, 1), log: n.log.With(zap.String("target", target.URLEnv)),
 		failures: n.failures.WithLabelValues(target.URLEnv), dropped: n.dropped.WithLabelValues(target.URLEnv),
-		stop: func() { cancel(); <-done },
+		stop: func() { cancel(); <-done }, early: map[uint64]bool{},
 	}
 	go func() {
 		defer close(done)

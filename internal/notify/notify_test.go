@@ -1,6 +1,8 @@
 package notify
 
 import (
+	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,8 +12,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
@@ -23,7 +27,24 @@ import (
 
 const secretPath = "/services/s3cret"
 
-// hook is a webhook on loopback. It gives its answers in turn, and repeats the last.
+// hooks holds every hook by its host. They answer in memory, so that no test waits on a real clock.
+var hooks sync.Map
+
+type hookTransport struct{}
+
+func (hookTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	h, _ := hooks.Load(r.URL.Host)
+	reply := httptest.NewRecorder()
+	h.(*hook).ServeHTTP(reply, r)
+	return reply.Result(), nil
+}
+
+func TestMain(m *testing.M) {
+	http.DefaultTransport.(*http.Transport).RegisterProtocol("hook", hookTransport{})
+	m.Run()
+}
+
+// hook is a webhook. It gives its answers in turn, and repeats the last. It always refuses the word "poison".
 type hook struct {
 	url     string
 	mu      sync.Mutex
@@ -32,29 +53,33 @@ type hook struct {
 	taken   []string
 }
 
-func newHook(t *testing.T, answers ...int) *hook {
-	h := &hook{answers: answers}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		status := h.answers[0]
-		if h.times = append(h.times, time.Now()); len(h.answers) > 1 {
-			h.answers = h.answers[1:]
-		}
-		if status == http.StatusOK {
-			h.taken = append(h.taken, string(body))
-		}
-		if status == http.StatusTooManyRequests {
-			w.Header().Set("Retry-After", "2")
-		}
-		w.Header().Set("Location", secretPath)
-		w.WriteHeader(status)
-		fmt.Fprint(w, r.URL)
-	}))
-	t.Cleanup(server.Close)
-	h.url = server.URL + secretPath
+func newHook(answers ...int) *hook {
+	host := rand.Text()
+	h := &hook{url: "hook://" + host + secretPath, answers: answers}
+	hooks.Store(host, h)
 	return h
+}
+
+func (h *hook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	status := h.answers[0]
+	if h.times = append(h.times, time.Now()); len(h.answers) > 1 {
+		h.answers = h.answers[1:]
+	}
+	if bytes.Contains(body, []byte("poison")) {
+		status = http.StatusBadRequest
+	}
+	if status == http.StatusOK {
+		h.taken = append(h.taken, string(body))
+	}
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "2")
+	}
+	w.Header().Set("Location", secretPath)
+	w.WriteHeader(status)
+	fmt.Fprint(w, r.URL)
 }
 
 func (h *hook) target(name, format, severity string) Target {
@@ -128,7 +153,7 @@ func (r *rig) pass(steps ...string) {
 
 func (r *rig) await(what string, holds func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Hour); !holds(); time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
 			r.Fatalf("gave up waiting for %s", what)
 		}
@@ -148,122 +173,183 @@ func must(t *testing.T, err error) {
 }
 
 func TestAnOutageLosesNothingAcrossExpiryAndARestart(t *testing.T) {
-	t.Parallel()
-	down, up := newHook(t, http.StatusServiceUnavailable), newHook(t, http.StatusOK)
-	r := newRig(t, down.target("A", "json", "low"), up.target("B", "json", "low"))
-	r.pass("a opened high", "b opened low")
-	r.pass("a resolved high")
-	r.pass()
-	r.drain("B")
+	synctest.Test(t, func(t *testing.T) {
+		down, up := newHook(http.StatusServiceUnavailable), newHook(http.StatusOK)
+		r := newRig(t, down.target("A", "json", "low"), up.target("B", "json", "low"))
+		r.pass("a opened high", "b opened low")
+		r.pass("a resolved high")
+		r.pass()
+		r.drain("B")
 
-	r.stop()
-	back, added := newHook(t, http.StatusOK), newHook(t, http.StatusOK)
-	r.start(back.target("A", "json", "low"), up.target("B", "json", "low"), added.target("C", "json", "low"))
-	r.pass("c opened low")
-	for _, name := range []string{"A", "B", "C"} {
-		r.drain(name)
-	}
-	back.want(t, "a opened", "b opened", "a resolved", "c opened")
-	up.want(t, "a opened", "b opened", "a resolved", "c opened")
-	added.want(t, "c opened")
+		r.stop()
+		back, added := newHook(http.StatusOK), newHook(http.StatusOK)
+		r.start(back.target("A", "json", "low"), up.target("B", "json", "low"), added.target("C", "json", "low"))
+		r.pass("c opened low")
+		for _, name := range []string{"A", "B", "C"} {
+			r.drain(name)
+		}
+		back.want(t, "a opened", "b opened", "a resolved", "c opened")
+		up.want(t, "a opened", "b opened", "a resolved", "c opened")
+		added.want(t, "c opened")
+	})
 }
 
 func TestARemovedTargetHoldsNoHistoryBack(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, newHook(t, http.StatusNotFound).target("A", "json", "low"))
-	r.pass("a opened high")
-	must(t, r.notifier.Configure(nil))
-	r.pass()
-	if history, err := store.History(r.dir, "a"); err != nil || len(history) > 0 {
-		t.Errorf("the expired history is %v, %v", history, err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, newHook(http.StatusNotFound).target("A", "json", "low"))
+		r.pass("a opened high")
+		must(t, r.notifier.Configure(nil))
+		r.pass()
+		if history, err := store.History(r.dir, "a"); err != nil || len(history) > 0 {
+			t.Errorf("the expired history is %v, %v", history, err)
+		}
+	})
 }
 
 func TestRetryAfterIsObeyed(t *testing.T) {
-	t.Parallel()
-	h := newHook(t, http.StatusTooManyRequests, http.StatusOK)
-	r := newRig(t, h.target("A", "json", "low"))
-	r.pass("a opened high")
-	r.drain("A")
-	h.want(t, "a opened")
-	if _, times := h.seen(); times[1].Sub(times[0]) < 2*time.Second {
-		t.Errorf("it tried again after %v", times[1].Sub(times[0]))
-	}
+	synctest.Test(t, func(t *testing.T) {
+		h := newHook(http.StatusTooManyRequests, http.StatusOK)
+		r := newRig(t, h.target("A", "json", "low"))
+		r.pass("a opened high")
+		r.drain("A")
+		h.want(t, "a opened")
+		if _, times := h.seen(); times[1].Sub(times[0]) < 2*time.Second {
+			t.Errorf("it tried again after %v", times[1].Sub(times[0]))
+		}
+	})
 }
 
 func TestARedirectIsNoDelivery(t *testing.T) {
-	t.Parallel()
-	h := newHook(t, http.StatusFound, http.StatusOK)
-	r := newRig(t, h.target("A", "json", "low"))
-	r.pass("a opened high")
-	r.drain("A")
-	h.want(t, "a opened")
+	synctest.Test(t, func(t *testing.T) {
+		h := newHook(http.StatusFound, http.StatusOK)
+		r := newRig(t, h.target("A", "json", "low"))
+		r.pass("a opened high")
+		r.drain("A")
+		h.want(t, "a opened")
+	})
+}
+
+func (r *rig) wantDropped(want int) {
+	r.Helper()
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(r.notifier.dropped)
+	families, err := registry.Gather()
+	must(r.T, err)
+	counted, logged := families[0].GetMetric()[0].GetCounter().GetValue(), r.logs.FilterLevelExact(zap.ErrorLevel).Len()
+	if int(counted) != want || logged != want {
+		r.Errorf("%v drops are counted and %d logged, want %d", counted, logged, want)
+	}
 }
 
 func TestRefusedContentMakesWay(t *testing.T) {
-	t.Parallel()
-	h := newHook(t, http.StatusBadRequest, http.StatusBadRequest, http.StatusBadRequest, http.StatusOK)
-	r := newRig(t, h.target("A", "json", "low"))
-	r.pass("a opened high", "b opened high")
-	r.drain("A")
-	h.want(t, "b opened")
-	if r.logs.FilterLevelExact(zap.ErrorLevel).Len() != 1 {
-		t.Errorf("want one error in %v", r.logs.All())
-	}
+	synctest.Test(t, func(t *testing.T) {
+		h := newHook(http.StatusOK)
+		r := newRig(t, h.target("A", "json", "low"))
+		r.pass("poison opened high", "poison2 opened high", "a opened high", "a resolved high", "b opened high")
+		r.drain("A")
+		h.want(t, "a opened", "a resolved", "b opened")
+		r.wantDropped(2)
+	})
+}
+
+func TestRefusedContentMakesWayForAnEventFarBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHook(http.StatusOK)
+		r := newRig(t, h.target("A", "json", "high"))
+		r.pass("poison opened high")
+		time.Sleep(time.Minute)
+		r.pass(append(slices.Repeat([]string{"minor changed low"}, eventsAtOnce), "a opened high")...)
+		r.drain("A")
+		h.want(t, "a opened")
+		r.wantDropped(1)
+	})
+}
+
+func TestSlackLosesOnlyTheFindingThatItRefuses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHook(http.StatusOK)
+		r := newRig(t, h.target("A", "slack", "low"))
+		r.pass("a opened high", "poison opened high", "b opened high", "c opened high")
+		r.drain("A")
+		bodies, _ := h.seen()
+		for _, id := range []string{"(a)", "(b)", "(c)"} {
+			if strings.Count(strings.Join(bodies, ""), id) != 1 {
+				t.Errorf("%s is not once in %q", id, bodies)
+			}
+		}
+		r.wantDropped(1)
+	})
+}
+
+func TestAWebhookThatRefusesEverythingLosesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for refusals := range 10 {
+			h := newHook(append(slices.Repeat([]int{http.StatusBadRequest}, refusals), http.StatusOK)...)
+			r := newRig(t, h.target("A", "json", "low"))
+			r.pass("a opened high", "a resolved high", "b opened high")
+			r.drain("A")
+			if refusals%(refusalsBorne+1) == refusalsBorne {
+				h.want(t, "b opened", "a opened", "a resolved")
+			} else {
+				h.want(t, "a opened", "a resolved", "b opened")
+			}
+			r.wantDropped(0)
+		}
+	})
 }
 
 func TestAFindingIsFollowedAcrossTheThreshold(t *testing.T) {
-	t.Parallel()
-	machine, slack := newHook(t, http.StatusOK), newHook(t, http.StatusOK)
-	targets := []Target{machine.target("A", "json", "high"), slack.target("B", "slack", "high")}
-	r := newRig(t, targets...)
-	r.pass("falls opened high", "rises opened low", "minor opened low", "falls changed low")
-	r.drain("A")
-	r.drain("B")
-	r.stop()
-	r.start(targets...)
-	r.pass("rises changed critical", "rises changed high", "falls resolved low", "minor resolved low")
-	r.drain("A")
-	r.drain("B")
+	synctest.Test(t, func(t *testing.T) {
+		machine, slack := newHook(http.StatusOK), newHook(http.StatusOK)
+		targets := []Target{machine.target("A", "json", "high"), slack.target("B", "slack", "high")}
+		r := newRig(t, targets...)
+		r.pass("falls opened high", "rises opened low", "minor opened low", "falls changed low")
+		r.drain("A")
+		r.drain("B")
+		r.stop()
+		r.start(targets...)
+		r.pass("rises changed critical", "rises changed high", "falls resolved low", "minor resolved low")
+		r.drain("A")
+		r.drain("B")
 
-	machine.want(t, "falls opened", "falls changed", "rises changed", "rises changed", "falls resolved")
-	bodies, _ := slack.seen()
-	if len(bodies) != 2 || !strings.Contains(bodies[1], "1 finding opened, the worst critical; 1 finding resolved") || strings.Contains(bodies[1], "minor") {
-		t.Errorf("Slack took %q", bodies)
-	}
+		machine.want(t, "falls opened", "falls changed", "rises changed", "rises changed", "falls resolved")
+		bodies, _ := slack.seen()
+		if len(bodies) != 2 || !strings.Contains(bodies[1], "1 finding opened, the worst critical; 1 finding resolved") || strings.Contains(bodies[1], "minor") {
+			t.Errorf("Slack took %q", bodies)
+		}
+	})
 }
 
 func TestSlackGetsOneMessageASecond(t *testing.T) {
-	t.Parallel()
-	h := newHook(t, http.StatusOK)
-	r := newRig(t, h.target("A", "slack", "low"))
-	r.pass("a opened high", "a resolved high")
-	r.drain("A")
-	if _, times := h.seen(); len(times) != 2 || times[1].Sub(times[0]) < slackPace {
-		t.Errorf("posts at %v", times)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		h := newHook(http.StatusOK)
+		r := newRig(t, h.target("A", "slack", "low"))
+		r.pass("a opened high", "a resolved high")
+		r.drain("A")
+		if _, times := h.seen(); len(times) != 2 || times[1].Sub(times[0]) < slackPace {
+			t.Errorf("posts at %v", times)
+		}
+	})
 }
 
 func TestNoMessageShowsTheURL(t *testing.T) {
-	t.Parallel()
-	// It is a server of plain HTTP, so the handshake fails.
-	broken := newHook(t, http.StatusOK)
-	broken.url = strings.Replace(broken.url, "http:", "https:", 1)
-	r := newRig(t, broken.target("A", "json", "low"), newHook(t, http.StatusForbidden).target("B", "slack", "low"))
-	r.pass("a opened high")
-	r.await("two warnings", func() bool { return r.logs.Len() == 2 })
-	var said []string
-	for _, entry := range r.logs.All() {
-		said = append(said, fmt.Sprint(entry.ContextMap()))
-	}
-	for _, value := range []string{"", "s3cret", "ftp://127.0.0.1/s3cret", "http://127.0.0.1:x/s3cret", `"http://127.0.0.1/s3cret"`} {
-		_, err := Resolve([]config.Webhook{{URLEnv: "HOOK"}}, func(string) string { return value })
-		if err == nil || !strings.Contains(err.Error(), "HOOK") {
-			t.Fatalf("%q gives %v", value, err)
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, newHook(http.StatusBadRequest).target("A", "json", "low"), newHook(http.StatusForbidden).target("B", "slack", "low"))
+		r.pass("a opened high")
+		r.await("two warnings", func() bool { return r.logs.Len() == 2 })
+		var said []string
+		for _, entry := range r.logs.All() {
+			said = append(said, fmt.Sprint(entry.ContextMap()))
 		}
-		said = append(said, err.Error())
-	}
-	if text := strings.Join(said, "\n"); strings.Contains(text, "s3cret") || strings.Contains(text, "127.0.0.1") {
-		t.Errorf("the URL shows in\n%s", text)
-	}
+		for _, value := range []string{"", "s3cret", "ftp://127.0.0.1/s3cret", "http://127.0.0.1:x/s3cret", `"http://127.0.0.1/s3cret"`} {
+			_, err := Resolve([]config.Webhook{{URLEnv: "HOOK"}}, func(string) string { return value })
+			if err == nil || !strings.Contains(err.Error(), "HOOK") {
+				t.Fatalf("%q gives %v", value, err)
+			}
+			said = append(said, err.Error())
+		}
+		if text := strings.Join(said, "\n"); strings.Contains(text, "s3cret") || strings.Contains(text, "127.0.0.1") {
+			t.Errorf("the URL shows in\n%s", text)
+		}
+	})
 }

@@ -3,13 +3,14 @@ package notify
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
+	"net"
 	"net/http"
-	"net/url"
+	"os"
 	"strconv"
-	"strings"
+	"syscall"
 	"time"
 )
 
@@ -17,7 +18,6 @@ const (
 	postTimeout = 15 * time.Second
 	// longestRetryAfter keeps one wild header from silencing a target for good.
 	longestRetryAfter = time.Hour
-	replyRead         = 4 << 10
 )
 
 var errContent = errors.New("the content is refused")
@@ -36,15 +36,13 @@ func post(ctx context.Context, address string, body []byte) (retryAfter time.Dur
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "tfwitness")
+	// On a connection that is kept, net/http logs whatever follows the reply.
+	request.Close = true
 	reply, err := client.Do(request)
 	if err != nil {
-		if failure, ok := errors.AsType[*url.Error](err); ok {
-			err = failure.Err
-		}
-		return 0, errors.New(strings.NewReplacer(request.URL.Host, "its host", request.URL.Hostname(), "its host").Replace(err.Error()))
+		return 0, causeOf(err)
 	}
 	defer reply.Body.Close()
-	_, _ = io.CopyN(io.Discard, reply.Body, replyRead) // This only lets the connection be used again.
 	switch status := reply.StatusCode; {
 	case status/100 == 2:
 		return 0, nil
@@ -52,6 +50,24 @@ func post(ctx context.Context, address string, body []byte) (retryAfter time.Dur
 		return 0, fmt.Errorf("%w with HTTP %d", errContent, status)
 	}
 	return readRetryAfter(reply.Header.Get("Retry-After")), fmt.Errorf("it answers HTTP %d", reply.StatusCode)
+}
+
+// causeOf words a failure afresh, since net/http's errors quote the URL and the reply.
+func causeOf(err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno
+	}
+	switch {
+	case errors.As(err, new(*net.DNSError)):
+		return errors.New("its host's name does not resolve")
+	case os.IsTimeout(err):
+		return errors.New("it does not answer in time")
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return errors.New("its certificate is untrusted, expired or for another name")
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return http.ErrSchemeMismatch
+	}
+	return errors.New("no valid reply comes from it, or from the proxy")
 }
 
 func readRetryAfter(header string) time.Duration {
