@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -43,6 +44,8 @@ type delivery struct {
 	down     func(bool)
 	batches  chan batch
 	restated restatedAt
+	// newest is the place up to which events have been dispatched, in a batch or without one.
+	newest atomic.Uint64
 	// unread holds the events that are written but may still be in a pipe. The
 	// store's cursor stays before them, since a reader that dies takes them along.
 	unread []writtenEvent
@@ -56,8 +59,13 @@ type writtenEvent struct {
 	end   int64
 }
 
-// dispatch never waits. The oldest summary gives way; its events are in the next batch too.
+// dispatch never waits, and its callers take turns. The oldest summary gives way, but
+// only to a newer one; its events are in the next batch too.
 func (d *delivery) dispatch(b batch) {
+	if d.newest.Store(b.upTo); b.summary == nil && len(d.batches) > 0 {
+		// Its events follow the last batch.
+		return
+	}
 	for {
 		select {
 		case d.batches <- b:
@@ -84,7 +92,11 @@ func (d *delivery) run(ctx context.Context) error {
 		case <-ctx.Done():
 		case <-poll:
 		case b := <-d.batches:
-			if err := d.deliver(ctx, b); err != nil {
+			err := d.deliver(ctx, b)
+			if newest := d.newest.Load(); err == nil && newest > b.upTo && len(d.batches) == 0 {
+				err = d.deliver(ctx, batch{upTo: newest})
+			}
+			if err != nil {
 				return err
 			}
 		}

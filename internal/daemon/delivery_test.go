@@ -107,3 +107,32 @@ func TestABlockedOutputHoldsUpNoPassAndLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestLooksPushNoSummaryOutOfTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		out := &gate{open: make(chan struct{})}
+		c, want := courierWith(t, 9, out)
+		go func() { _ = c.run(t.Context()) }()
+		c.dispatch(batch{upTo: 1})
+		synctest.Wait()
+		c.dispatch(batch{upTo: 2, summary: &finding.Summary{}})
+		for look := range uint64(7) {
+			c.dispatch(batch{upTo: look + 3})
+		}
+		close(out.open)
+		synctest.Wait()
+		before, _, found := bytes.Cut(out.Bytes(), []byte(`{"event":"summary"`))
+		if got := wholeEvents(out.Bytes()); !found || len(wholeEvents(before)) != 2 || !slices.Equal(got, want) {
+			t.Errorf("want two events, the summary and the rest, got\n%s", out.Bytes())
+		}
+	})
+}
+
+func TestTheStoredPassCountsWhatIsUnconfirmed(t *testing.T) {
+	r := newRig(t, "ecr-count-number-console", shopStack)
+	r.run(1)
+	last, err := store.LastPass(r.daemon.setup.Load().DataDir)
+	if r.must(err); last.Summary.Tracking == nil || last.Summary.Tracking.Unconfirmed != 1 {
+		t.Errorf("the store has %+v", last.Summary.Tracking)
+	}
+}

@@ -44,6 +44,7 @@ func (d *daemon) pass(ctx context.Context, started time.Time) (next time.Time, e
 	d.lastPass = started
 	d.forgetLooks(result.Result)
 	d.forgetRemoved(pass.Standing)
+	result.Summary.Tracking = d.memory.Count(events)
 	d.memory.NoteSummary(now, result.Summary)
 	restatement := d.restatement(now, current.Restate)
 	newest, err := d.commit(current, events, now)
@@ -52,7 +53,6 @@ func (d *daemon) pass(ctx context.Context, started time.Time) (next time.Time, e
 	}
 	d.warnOfStates(result, started)
 	d.logUnread(result.Findings)
-	result.Summary.Tracking = d.memory.Count(events)
 	d.metrics.observe(current, result, d.memory.Records, now)
 	d.passed.Store(true)
 	d.announce(func(s *status) { s.pass = describePass(result.Summary, now) })

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/tfwitness/tfwitness/config"
 )
 
 // answerTimeout is below systemd's own for a reload.
@@ -55,7 +53,7 @@ func RequestReload(ctx context.Context, pid int, configPath string) error {
 		return fmt.Errorf("signal process %d: %w", pid, err)
 	}
 	if path == "" {
-		_, err := config.Load(configPath)
+		_, err := loadConfig(configPath)
 		return err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, fmt.Errorf("process %d does not say how the reload went", pid))
