@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -178,10 +179,13 @@ func (b *Baseline) Write(path string) error {
 }
 
 func replace(path string, text []byte) error {
-	mode := os.FileMode(0o644)
+	mode, owner, group := os.FileMode(0o644), -1, -1
 	if info, err := os.Stat(path); err == nil {
 		if mode = info.Mode(); !mode.IsRegular() {
 			return errors.New("it is no regular file")
+		}
+		if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+			owner, group = int(stat.Uid), int(stat.Gid)
 		}
 	}
 	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
@@ -189,6 +193,8 @@ func replace(path string, text []byte) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
+	// The service may read the file as either. They are kept as far as this user may give them.
+	_, _ = draft.Chown(-1, group), draft.Chown(owner, -1)
 	_, err = draft.Write(text)
 	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
 		return err

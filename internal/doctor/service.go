@@ -111,6 +111,9 @@ func HiddenPaths(configPath string, file *config.File) (checks []Check) {
 		}
 	}
 	look("the place of the configuration", configPath)
+	look("the place of the baseline", file.Baseline)
+	look("the place of the output", file.Output)
+	look("the place of the data directory", file.DataDir)
 	for _, stack := range file.Stacks {
 		paths := []string{stack.State, stack.Dir, stack.Plan, stack.Repo}
 		for _, v := range slices.Concat(stack.Variables, stack.BackendConfig) {

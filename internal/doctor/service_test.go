@@ -36,7 +36,7 @@ func TestTheCheckGetsTheUnitsSandboxAndItsDropIns(t *testing.T) {
 }
 
 func TestHiddenPaths(t *testing.T) {
-	file := &config.File{Stacks: []config.Stack{
+	file := &config.File{Baseline: "/root/baseline.yaml", Output: "/tmp/events.jsonl", DataDir: "/var/lib/tfwitness", Stacks: []config.Stack{
 		{Name: "seen", State: "s3://home/tmp", Dir: "/homestead/shop"},
 		{Name: "cloned", Repo: "git@git.example:acme/infra", Variables: []config.Variable{{File: "prod.tfvars"}}},
 		{Name: "home", Dir: "/home/ci/shop"},
@@ -46,7 +46,7 @@ func TestHiddenPaths(t *testing.T) {
 	for _, check := range HiddenPaths("/etc/tfwitness/tfwitness.yaml", file) {
 		got = append(got, check.Subject)
 	}
-	if want := []string{"the place of stack home", "the place of stack variables"}; !slices.Equal(got, want) {
+	if want := []string{"the place of the baseline", "the place of the output", "the place of stack home", "the place of stack variables"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
