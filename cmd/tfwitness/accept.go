@@ -92,10 +92,8 @@ func reportChange(flags *auditFlags, change *estate.Change, summary finding.Summ
 	// These were taken before the change.
 	summary.Complete, summary.BaselineCounts, summary.StaleIDs, summary.ExpiredIDs, summary.Warnings = complete, nil, nil, nil, nil
 	err := flags.reports.write(func(w io.Writer, o report.Options) error {
-		if o.Path = paths; o.Format == report.Text {
-			return report.WriteAccepted(w, o, change.Recorded, change.Pruned, path)
-		}
-		return report.Write(w, o, change.Recorded, summary)
+		o.Path = paths
+		return report.WriteAccepted(w, o, change.Recorded, summary, change.Pruned, path)
 	})
 	if err == nil && !complete {
 		warn("the audit is incomplete, and what it could not read is not accepted; 'tfwitness audit' says what that is")

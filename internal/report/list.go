@@ -31,7 +31,10 @@ func List(w io.Writer, o Options, latest []finding.Event) error {
 	if write, ok := writers[o.Format]; ok {
 		return write(w, listView(o, latest))
 	}
-	return list(w, o, latest, func(p *page, latest []finding.Event) { p.table(latest, o.Stored.Filter) })
+	return list(w, o, latest, func(p *page, latest []finding.Event) {
+		p.table(latest, o.Stored.Filter)
+		p.print(p.remarks(lastPass(o.Stored), p.width)...)
+	})
 }
 
 // ListHistory shows the events of one finding, oldest first, with their values.

@@ -205,7 +205,12 @@ var (
 // markdownProse sets every word that is not plain as code. Escapes would not
 // do: a forge makes mentions and links of the text after it has undone them.
 func markdownProse(text string) string {
-	words := strings.Fields(clip(text, maxMarkdownPart))
+	return strings.Join(proseWords(clip(text, maxMarkdownPart), codeSpan), " ")
+}
+
+// proseWords gives the words of printable text, with those that are not plain set as code.
+func proseWords(text string, code func(string) string) []string {
+	words := strings.Fields(text)
 	for i, word := range words {
 		// At the start of a line, "1." or "1)" would open a list.
 		if opensList := i == 0 && strings.TrimLeft(word, "0123456789") != word && strings.ContainsAny(word, ".)"); plainWord.MatchString(word) && !opensList {
@@ -215,9 +220,9 @@ func markdownProse(text string) string {
 		if core == "" {
 			core = word
 		}
-		words[i] = codeSpan(core) + word[len(core):]
+		words[i] = code(core) + word[len(core):]
 	}
-	return strings.Join(words, " ")
+	return words
 }
 
 func codeSpan(text string) string {

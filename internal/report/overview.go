@@ -248,7 +248,11 @@ func conclusion(s finding.Summary) []remark {
 		remarks = say(good, "No findings in the "+count(s.Resources.Checked, "resource")+" checked"+
 			unless(accepted == 0, fmt.Sprintf(", beyond the %d accepted", accepted))+".")
 	}
-	return append(remarks, say(caution, unless(s.Complete, "The audit is incomplete: what could not be read may hide findings."))...)
+	return append(remarks, incompleteness(s)...)
+}
+
+func incompleteness(s finding.Summary) []remark {
+	return say(caution, unless(s.Complete, "The audit is incomplete: what could not be read may hide findings."))
 }
 
 // listConclusion vouches for nothing: a list is only as fresh as the daemon's last pass.
@@ -257,12 +261,18 @@ func listConclusion(stored Stored, open []finding.Finding, resolved int) []remar
 	tally.Count(open)
 	text := count(len(open), "open finding") + unless(len(open) == 0, ": "+bySeverity(tally.BySeverity)) +
 		unless(resolved == 0, fmt.Sprintf("; %d resolved", resolved)) + "."
-	remarks := append(say(strong, text), say(neutral, unless(stored.Filter == "", "Listed with "+stored.Filter+"."))...)
+	return slices.Concat(say(strong, text), say(neutral, unless(stored.Filter == "", "Listed with "+stored.Filter+".")), lastPass(stored))
+}
+
+// lastPass says how far a list can be trusted.
+func lastPass(stored Stored) []remark {
 	if stored.Summary == nil {
-		return append(remarks, say(caution, "The store does not say what the daemon's last pass checked.")...)
+		return say(caution, "The store has no record of a pass; the first may be under way.")
 	}
-	return slices.Concat(remarks, say(neutral, "The daemon's last pass ended at "+minute(stored.Time)+" UTC."),
-		say(caution, unless(stored.Summary.Complete, "It was incomplete: what could not be read may hide findings.")))
+	unconfirmed := cmp.Or(stored.Summary.Tracking, &finding.Tracking{}).Unconfirmed
+	return append(say(neutral, "The daemon's last pass ended at "+minute(stored.Time)+" UTC."), say(caution,
+		unless(stored.Summary.Complete, "It was incomplete: what could not be read may hide findings."),
+		unless(unconfirmed == 0, "It saw "+count(unconfirmed, "finding")+" not yet confirmed. A finding opens when it is seen again an interval later."))...)
 }
 
 // bySeverity gives "1 critical, 2 low".

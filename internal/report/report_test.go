@@ -281,3 +281,13 @@ func BenchmarkWrite(b *testing.B) {
 		})
 	}
 }
+
+func TestAcceptingNothingDoesNotPassForACleanAudit(t *testing.T) {
+	for _, format := range []Format{Text, Markdown, HTML, SARIF} {
+		var out strings.Builder
+		err := WriteAccepted(&out, Options{Format: format}, nil, finding.Summary{Complete: true, Resources: finding.Resources{Checked: 3}}, 0, "baseline")
+		if err != nil || strings.Contains(out.String(), "No findings") || !strings.Contains(out.String(), "Accepted 0 findings in baseline.") {
+			t.Errorf("%s gives %v and\n%s", format, err, &out)
+		}
+	}
+}

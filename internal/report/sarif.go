@@ -123,7 +123,7 @@ func writeSARIF(w io.Writer, v *view) error {
 	}
 
 	// A reader must not take what is missing from an incomplete run for mended.
-	invocation := sarifInvocation{ExecutionSuccessful: v.summary == nil || v.summary.Complete}
+	invocation := sarifInvocation{ExecutionSuccessful: v.summary != nil && v.summary.Complete}
 	remarks := slices.Clone(v.conclusion)
 	if left := len(alerts) - len(run.Results); left > 0 {
 		remarks = append(remarks, remark{Text: fmt.Sprintf("The %d mildest findings are left out, to fit the limit on results.", left), Tone: caution})

@@ -129,13 +129,23 @@ func TestTheSigmaRulesSelectWhatTheyName(t *testing.T) {
 			Name      string
 			Detection struct{ Selection map[string]any }
 		}
-		var second struct{ Correlation struct{ Rules []string } }
+		var second struct {
+			Correlation struct {
+				Rules   []string
+				GroupBy []string `yaml:"group-by"`
+			}
+		}
 		documents := yaml.NewDecoder(strings.NewReader(shipped(t, "sigma/"+name+".yml")))
 		if err := documents.Decode(&rule); err != nil {
 			t.Fatal(err)
 		}
 		if err := documents.Decode(&second); !errors.Is(err, io.EOF) && !slices.Equal(second.Correlation.Rules, []string{rule.Name}) {
 			t.Errorf("%s counts %q, not its own rule: %v", name, second.Correlation.Rules, err)
+		}
+		for _, field := range second.Correlation.GroupBy {
+			if fieldOf(decoded[any](t, lines[want[0]]), field) == nil {
+				t.Errorf("%s groups by %s, which its events lack", name, field)
+			}
 		}
 		for label, line := range lines {
 			if selects(rule.Detection.Selection, decoded[any](t, line)) != slices.Contains(want, label) {
@@ -145,13 +155,17 @@ func TestTheSigmaRulesSelectWhatTheyName(t *testing.T) {
 	}
 }
 
+func fieldOf(tree any, dotted string) any {
+	for name := range strings.SplitSeq(dotted, ".") {
+		members, _ := tree.(map[string]any)
+		tree = members[name]
+	}
+	return tree
+}
+
 func selects(selection map[string]any, line any) bool {
 	for field, wanted := range selection {
-		got := line
-		for name := range strings.SplitSeq(field, ".") {
-			members, _ := got.(map[string]any)
-			got = members[name]
-		}
+		got := fieldOf(line, field)
 		if choices, several := wanted.([]any); several && !slices.Contains(choices, got) || !several && got != wanted {
 			return false
 		}

@@ -77,7 +77,7 @@ func composeSlack(o Options, events []finding.Event) slackMessage {
 		if i == 0 {
 			counts = append(counts, fmt.Sprintf("%s opened, the worst %s", count(len(opened), "finding"), g[0].Severity))
 		}
-		heading := slackHeading("Opened", g) + "\n" + slackEscaped(g[0].Message, slackProse)
+		heading := slackHeading("Opened", g) + "\n" + slackSentences(g[0].Message)
 		sections = append(sections, slackSections(heading, g, func(i int) string { return slackDetails(g, i) })...)
 	}
 	for i, g := range Groups(resolved) {
@@ -131,10 +131,10 @@ func slackSections(heading string, g Group, details func(i int) string) []string
 func slackDetails(g Group, i int) (text string) {
 	f, separator := g[i], ": "
 	for _, t := range consulted(valuesOf(f)...) {
-		text, separator = text+separator+t.witness+" "+slackCode(t.value.inline(), slackValue), ", "
+		text, separator = text+separator+t.witness+" "+slackCode(nearParting(f, t.value), slackValue), ", "
 	}
 	if author := Author(f); author != "" {
-		text += "\nChanged by: " + slackEscaped(author, slackProse)
+		text += "\nChanged by: " + slackSentences(author)
 	}
 	switch {
 	case f.Fix != nil && showsWhole(f.Fix.Command):
@@ -142,9 +142,17 @@ func slackDetails(g Group, i int) (text string) {
 	case f.Fix != nil:
 		text += "\nFix: " + slackCode(product+" findings "+f.ID, slackValue) + " shows the command."
 	case f.Advice != "" && (i == len(g)-1 || g[i+1].Advice != f.Advice || g[i+1].Fix != nil):
-		text += "\nFix: " + slackEscaped(f.Advice, slackProse)
+		text += "\nFix: " + slackSentences(f.Advice)
 	}
 	return text
+}
+
+// nearParting gives the part of a long value where it departs from the others.
+func nearParting(f finding.Finding, v value) string {
+	if inline := v.inline(); len(inline) <= slackValue-len(ellipsis) {
+		return inline
+	}
+	return excerpt(v.unquoted(), max(parting(f)-leadIn, 0), slackValue-3*len(ellipsis))
 }
 
 // showsWhole reports whether a command can be shown as it is. One that is cut or altered must not be pasted.
@@ -165,6 +173,15 @@ func slackEscaped(text string, size int) string {
 		escaped.WriteString(piece)
 	}
 	return escaped.String()
+}
+
+// slackSentences sets as code each word that Slack could take for markup, for which it has no escape.
+func slackSentences(text string) string {
+	words := proseWords(clip(text, slackProse), func(word string) string { return slackCode(word, slackName) })
+	for len(words) > 1 && len(strings.Join(words, " ")) > slackProse {
+		words = append(words[:len(words)-2], ellipsis)
+	}
+	return strings.Join(words, " ")
 }
 
 // slackCode spells out backticks, for which Slack has no escape.

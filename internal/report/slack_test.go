@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -82,5 +83,22 @@ func TestSlackKeepsItsLimitsAndLeavesNothingOut(t *testing.T) {
 				events = events[taken:]
 			}
 		}
+	}
+}
+
+func TestSlackShowsWhereValuesPartAndNoForeignMarkup(t *testing.T) {
+	same := strings.Repeat("a", 150)
+	f := finding.Finding{
+		Stack: "shop", Message: "AWS says *urgent* ~no~ :skull:", Advice: "Write [\"*\", \"*\"] or ```sh```.", ChangedBy: &finding.Author{Principal: "role/_root_"},
+		State: jsonString(same + "before" + same), Live: jsonString(same + "after" + same),
+	}
+	body, _ := Slack(Options{}, []finding.Event{{Status: finding.Opened, Finding: f}})
+	text := decoded[slackMessage](t, string(body)).Blocks[1].Text.Text
+	if !strings.Contains(text, "before") || !strings.Contains(text, "after") {
+		t.Errorf("the values look alike in\n%s", text)
+	}
+	_, belowHeading, _ := strings.Cut(text, "\n")
+	if outside := regexp.MustCompile("`[^`]+`").ReplaceAllString(belowHeading, ""); strings.ContainsAny(outside, "*_~`") || strings.Contains(outside, ":skull:") {
+		t.Errorf("markup is left in\n%s", text)
 	}
 }
