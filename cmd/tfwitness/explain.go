@@ -27,6 +27,13 @@ its index it stands for every instance. ID is a finding's.`,
 		Args: cobra.ExactArgs(1),
 	}
 	inputs, format := addInputFlags(cmd), addFormatFlag(cmd, report.Text, report.JSON)
+	// The flags of an audit can be pasted. An explanation has every finding, accepted or not.
+	unmanaged := cmd.Flags().Bool("unmanaged", false, "")
+	cmd.Flags().String("baseline", "", "")
+	cmd.Flags().String("fail-on", "", "")
+	for _, name := range []string{"unmanaged", "baseline", "fail-on"} {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if args[0] == "" {
 			return errors.New("name an address, an ARN or a finding's id")
@@ -40,6 +47,8 @@ its index it stands for every instance. ID is a finding's.`,
 		find := explainResource
 		if findingID.MatchString(args[0]) {
 			find = explainFinding
+		} else if *unmanaged {
+			warn("what was attached by hand is explained only by its finding's id")
 		}
 		explanations, complete, err := find(cmd.Context(), inputs, file, args[0])
 		if err != nil {
@@ -70,7 +79,7 @@ func explainResource(ctx context.Context, inputs *inputFlags, file *config.File,
 		return nil, false, err
 	}
 	if len(result.Explanations) == 0 {
-		return nil, false, fmt.Errorf("no state has a Lambda, ECR or Image Builder resource at %s; 'terraform state list' gives the addresses", name)
+		return nil, false, notFound(result.Summary, "no state has a Lambda, ECR or Image Builder resource at "+name, "'terraform state list' gives the addresses")
 	}
 	return result.Explanations, result.Summary.Complete, nil
 }
@@ -94,14 +103,23 @@ func explainFinding(ctx context.Context, inputs *inputFlags, file *config.File, 
 	if slices.Contains(inputs.states, "-") {
 		searches = searches[1:]
 	}
+	var summary finding.Summary
 	for _, sweeps := range searches {
 		result, err := inputs.runFile(ctx, file, audit.Options{Finding: id, Sweeps: sweeps})
 		if err != nil {
 			return nil, false, err
 		}
-		if len(result.Explanations) > 0 {
+		if summary = result.Summary; len(result.Explanations) > 0 {
 			return result.Explanations, !errors.Is(outcome(result.Explanations[0].Findings, finding.Low), exitIncomplete), nil
 		}
 	}
-	return nil, false, fmt.Errorf("no finding has the id %s now; give explain the flags of the audit that showed it", id)
+	return nil, false, notFound(summary, "no finding has the id "+id+" now", "give explain the flags of the audit that showed it")
+}
+
+// notFound does not speak for what a pass could not read.
+func notFound(summary finding.Summary, claim, remedy string) error {
+	if !summary.Complete {
+		return fmt.Errorf("%s, unless it is in what could not be read; 'tfwitness audit' says what that is", claim)
+	}
+	return fmt.Errorf("%s; %s", claim, remedy)
 }
