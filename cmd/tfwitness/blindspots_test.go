@@ -45,6 +45,11 @@ func TestACopyOfAStateIsAuditedOnce(t *testing.T) {
 		t.Errorf("the summary is %+v", out.summary)
 	}
 
+	w.write("tfwitness.yaml", "stacks:\n  - {name: a, state: terraform.tfstate}\n  - {name: b, state: backup.tfstate, dir: gone}\n")
+	if out := w.audit("--config", "tfwitness.yaml"); out.status != 3 || out.summary.Complete {
+		t.Errorf("the copy's configuration cannot be read, and the exit status is %d", out.status)
+	}
+
 	// A workspace that was cloned, and has since made a repository of its own.
 	w.write("backup.tfstate", strings.Replace(string(w.read("backup.tfstate")), `"name": "shop/app"`, `"name": "shop/clone"`, 1))
 	w.audit("--state", "*.tfstate").want(t, 2, stateOnlyDrift, "missing unknown high aws_ecr_repository.app")

@@ -99,7 +99,7 @@ func (s *stackPass) stackFindings() []finding.Finding {
 		unread := judge.Unread(s.judged, s.cause(), s.err)
 		unread.Advice = cmp.Or(unread.Advice, remedy(s.err))
 		return []finding.Finding{unread}
-	case s.err != nil, s.wholeCopy:
+	case s.err != nil, s.wholeCopy && s.configErr == nil:
 		return nil
 	}
 	return append(s.unconfigured(), s.uncreated...)

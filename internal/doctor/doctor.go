@@ -131,7 +131,7 @@ func permissionChecks(survey *audit.Survey) (checks []Check) {
 		action, _, _ := strings.Cut(reply.Err.Error(), ": ")
 		check := Check{Subject: place, Details: []string{action + " fails: " + cause}}
 		check.Remedy = "Check that this host reaches the service's endpoint, and try again."
-		if strings.Contains(cause, "Denied") || strings.Contains(cause, "Forbidden") {
+		if collectors.Refusal(reply.Err) != "" {
 			check.Remedy = "Allow " + action + " for these credentials; 'tfwitness iam-policy' prints the whole policy."
 		}
 		if code.IsOptional(ref) && collectors.Refusal(reply.Err) != "" {

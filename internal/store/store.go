@@ -40,7 +40,7 @@ type Store struct {
 // all that is in it. It changes nothing in one that it refuses.
 func Open(dir string) (*Store, Memory, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, Memory{}, fmt.Errorf("data directory: %w", err)
+		return nil, Memory{}, fmt.Errorf("data directory: %w; set data_dir to one that this user may write", err)
 	}
 	held, err := holdCursor(dir)
 	if err != nil {
