@@ -16,8 +16,8 @@ import (
 func TestLinksStayInside(t *testing.T) {
 	for _, format := range []string{"zip", "tar.gz"} {
 		files, err := archive.Read(archivetest.Make(format, map[string]string{
-			"./shared/a.tf": "a", "m/file": "-> ../shared/a.tf", "m/dir": "-> ../shared", "again": "-> m/file",
-			"absolute": "-> /shared/a.tf", "up": "-> ../shared/a.tf", "loop": "-> loop", "m/self": "-> .",
+			"./common/a.tf": "a", "m/file": "-> ../common/a.tf", "m/dir": "-> ../common", "again": "-> m/file",
+			"absolute": "-> /common/a.tf", "up": "-> ../common/a.tf", "loop": "-> loop", "m/self": "-> .",
 		}), format)
 		if err != nil {
 			t.Fatal(err)

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	gogit "github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -36,8 +34,6 @@ func newObjects(storage storer.EncodedObjectStorer) *objects {
 type Commit struct {
 	// Hash has all 40 digits.
 	Hash string
-	// Time is the committer's.
-	Time time.Time
 
 	objects *objects
 	tree    plumbing.Hash
@@ -55,7 +51,7 @@ func (o *objects) commit(hash plumbing.Hash) (*Commit, error) {
 		}
 		switch found := found.(type) {
 		case *object.Commit:
-			return &Commit{Hash: hash.String(), Time: found.Committer.When, objects: o, tree: found.TreeHash, parents: found.ParentHashes}, nil
+			return &Commit{Hash: hash.String(), objects: o, tree: found.TreeHash, parents: found.ParentHashes}, nil
 		case *object.Tag:
 			hash = found.Target
 		}
@@ -92,21 +88,6 @@ func (c *Commit) Parents() ([]*Commit, error) {
 		}
 	}
 	return parents, nil
-}
-
-// History yields this commit and then each first parent. It ends after the root
-// commit, or with an error.
-func (c *Commit) History() iter.Seq2[*Commit, error] {
-	return func(yield func(*Commit, error) bool) {
-		for next := c; yield(next, nil) && len(next.parents) > 0; {
-			parents, err := next.Parents()
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			next = parents[0]
-		}
-	}
 }
 
 // Root gives the top of the checkout that holds dir, which is absolute.

@@ -63,11 +63,12 @@ func TestFetchFollowsRefs(t *testing.T) {
 		repository.Git("gc", "--quiet")
 		expect("", false, fourth, "4", true)
 		var history []string
-		for commit, err := range expect("main", true, fourth, "4", true).History() {
-			if err != nil {
+		for next := []*Commit{expect("main", true, fourth, "4", true).Commit}; len(next) > 0; {
+			var err error
+			history = append(history, next[0].Hash)
+			if next, err = next[0].Parents(); err != nil {
 				t.Fatal(err)
 			}
-			history = append(history, commit.Hash)
 		}
 		if fmt.Sprint(history) != fmt.Sprint([]string{fourth, third, second, first}) {
 			t.Errorf("%s: history %v", scheme, history)
