@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,6 +51,21 @@ var settingNames = map[string][]string{
 // Accepts reports whether a name is one of the backend's arguments.
 func (d Declaration) Accepts(name string) bool {
 	return slices.Contains(settingNames[d.Type], name) || strings.HasPrefix(name, "skip_")
+}
+
+// Locates reports whether a backend would lead to another state without a setting.
+func Locates(setting string) bool {
+	return slices.Contains([]string{"bucket", "key", "workspace_key_prefix", "path", "workspace_dir", "address", "hostname", "organization", "workspaces"}, setting)
+}
+
+// MovedBy reports whether some settings would lead to another state than the block's own do.
+func (d Declaration) MovedBy(settings map[string]any) bool {
+	for name, value := range settings {
+		if Locates(name) && !reflect.DeepEqual(value, d.Settings[name]) {
+			return true
+		}
+	}
+	return false
 }
 
 // With returns the declaration with more settings, which replace their namesakes.

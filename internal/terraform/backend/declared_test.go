@@ -82,6 +82,16 @@ func TestFetchedSettingsDrawNoCredential(t *testing.T) {
 	}
 }
 
+func TestAnotherHostsTokenDoesNotGoToTheDefaultOne(t *testing.T) {
+	t.Parallel()
+	d := Declaration{Type: "remote", Fetched: &Fetched{}, Settings: map[string]any{"organization": "a", "workspaces": map[string]any{"name": "b"}}}
+	for own, want := range map[string]string{"": secret, "tfe.example.com": ""} {
+		if _, o, err := d.resolve(vars{"TFE_TOKEN": secret, "TFE_HOSTNAME": own}.options()); err != nil || o.env("TFE_TOKEN") != want {
+			t.Errorf("with TFE_HOSTNAME=%s the token is %q: %v", own, o.env("TFE_TOKEN"), err)
+		}
+	}
+}
+
 func TestFetchedSettingsAreConfinedInAnySpelling(t *testing.T) {
 	t.Parallel()
 	d := Declaration{Type: "s3", Fetched: &Fetched{}, Settings: map[string]any{

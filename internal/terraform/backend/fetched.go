@@ -69,7 +69,11 @@ func (d Declaration) confine(settings map[string]any, o Options) (Options, error
 		}
 	case "remote", "cloud":
 		own := hostOf(cmp.Or(o.env("TFE_HOSTNAME"), o.env("TFE_ADDRESS"), o.env("TF_CLOUD_HOSTNAME"), defaultTFEHost))
-		switch host := hostOf(written("hostname")); {
+		host := hostOf(written("hostname"))
+		if host == "" && d.Given["hostname"] == nil && d.Given["token"] == nil && (d.Type == "remote" || o.env("TF_CLOUD_HOSTNAME") == "") {
+			host = defaultTFEHost
+		}
+		switch {
 		case strings.Contains(host, "_"): // TF_TOKEN_ spells a dot so.
 			return o, errors.New("the backend's hostname is not a valid name")
 		case host == "" || host == own:

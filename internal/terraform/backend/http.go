@@ -44,7 +44,7 @@ func (s httpSettings) source(o Options) (Source, error) {
 			err = absent{fmt.Errorf("there is no state at this address (%w)", err)}
 		case errors.Is(err, statusError(http.StatusLocked)):
 			err = ErrLocked
-		case isRefusal(err):
+		case IsRefusal(err):
 			err = fmt.Errorf("%w; check TF_HTTP_USERNAME and TF_HTTP_PASSWORD", err)
 		}
 		return body, err

@@ -122,6 +122,7 @@ func (s statusError) Error() string {
 	return fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s)))
 }
 
-func isRefusal(err error) bool {
+// IsRefusal reports whether a server wants other credentials.
+func IsRefusal(err error) bool {
 	return errors.Is(err, statusError(http.StatusUnauthorized)) || errors.Is(err, statusError(http.StatusForbidden))
 }

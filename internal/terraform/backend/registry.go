@@ -76,9 +76,6 @@ func GetObject(ctx context.Context, name, key string, o Options) (io.ReadCloser,
 	return body, nil
 }
 
-// IsRefusal reports whether a server wants other credentials.
-func IsRefusal(err error) bool { return isRefusal(err) }
-
 // MayCarryToken reports whether what is sent to an address is encrypted, or stays on this machine.
 func MayCarryToken(address *url.URL) bool {
 	return address.Scheme == "https" || isLoopback(address.Hostname())

@@ -150,8 +150,13 @@ func (s s3Settings) baseConfig(ctx context.Context, o Options) (aws.Config, erro
 	return collectors.LoadConfig(ctx, append(own, config.WithDefaultRegion(cmp.Or(o.Region, s.Region, "us-east-1")))...)
 }
 
-const readStatesPolicy = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Resource":"*",` +
-	`"Action":["s3:GetObject","s3:ListBucket","kms:Decrypt","dynamodb:GetItem"]}]}`
+// StateActions lists all that reading a state may need.
+func StateActions() []string { return append(BucketActions(), "kms:Decrypt", "dynamodb:GetItem") }
+
+// SessionPolicy limits a role's session to some actions.
+func SessionPolicy(actions []string) *string {
+	return aws.String(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Resource":"*","Action":["` + strings.Join(actions, `","`) + `"]}]}`)
+}
 
 // withRoles assumes each of the backend's roles with the one before it.
 func (s s3Settings) withRoles(base aws.Config, readOnly bool) aws.Config {
@@ -167,7 +172,7 @@ func (s s3Settings) withRoles(base aws.Config, readOnly bool) aws.Config {
 	for i, role := range roles {
 		limit := func(o *stscreds.AssumeRoleOptions) {
 			if readOnly && i == len(roles)-1 {
-				o.Policy = aws.String(readStatesPolicy)
+				o.Policy = SessionPolicy(StateActions())
 			}
 		}
 		if role.RoleARN != "" {

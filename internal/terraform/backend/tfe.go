@@ -67,7 +67,7 @@ func (w tfeWorkspace) call(o Options, request func(origin *url.URL, token string
 	if errors.Is(err, errNotTLS) && isLoopback(origin.Hostname()) {
 		err = request(&url.URL{Scheme: "http", Host: w.host}, token)
 	}
-	if isRefusal(err) {
+	if IsRefusal(err) {
 		err = fmt.Errorf("%w; check the token, or run `terraform login %s`", err, w.host)
 	}
 	return err
