@@ -57,23 +57,45 @@ func (u *unit) variants(ctx context.Context, settings config.Stack, o backend.Op
 	if len(u.outline.Backend.Unknown) > 0 {
 		return u.evaluatedVariants(ctx, d, settings)
 	}
-	if !partial || len(settings.BackendConfig) > 0 && len(d.Missing(o)) == 0 {
+	if len(settings.BackendConfig) > 0 && len(d.Missing(o)) == 0 {
 		return []variant{{Declaration: d}}
 	}
+	if !partial {
+		found := []variant{{Declaration: d}}
+		for _, file := range u.backendFiles {
+			if u.placesState(file) {
+				found = append(found, variant{d.With(file.settings), file, file.err})
+			}
+		}
+		return found
+	}
+	return u.completedVariants(d, o)
+}
+
+// placesState reports whether a backend file is the unit's own, and may name another state than its block does.
+func (u *unit) placesState(file settingsFile) bool {
+	return holds(u.dir, file.name) && (file.err != nil || u.backend.MovedBy(file.settings))
+}
+
+// completedVariants completes a partial block from each backend file, or else as `terraform init` did.
+func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []variant {
 	base := d
 	for _, file := range u.backendFiles {
 		if len(file.words) == 0 && len(d.With(file.settings).Missing(o)) > 0 {
 			base = base.With(file.settings) // It holds what the others share.
 		}
 	}
-	var found []variant
+	var found, incomplete []variant
 	for _, file := range u.backendFiles {
-		if v := (variant{base.With(file.settings), file, file.err}); file.err != nil || len(v.Missing(o)) == 0 && (len(file.words) > 0 || len(d.With(file.settings).Missing(o)) == 0) {
+		switch v := (variant{base.With(file.settings), file, file.err}); {
+		case file.err != nil || len(v.Missing(o)) == 0 && (len(file.words) > 0 || len(d.With(file.settings).Missing(o)) == 0):
 			found = append(found, v)
+		case len(file.words) > 0 && u.placesState(file):
+			incomplete = append(incomplete, v)
 		}
 	}
 	if len(found) > 0 {
-		return found
+		return append(found, incomplete...)
 	}
 	if selected := backend.Initialised(d.Dir, o); d.Fetched == nil && selected.Type == d.Type {
 		base = selected
@@ -171,11 +193,11 @@ func (f *Finder) statesOf(ctx context.Context, u *unit, reach reach) (found []*l
 		return found
 	}
 	for _, v := range u.variants(ctx, settings, o) {
-		own := f.withStateLogin(u.settings(v.name(u.dir, "")), v, o)
+		own := u.settings(v.name(u.dir, ""))
 		var sources []backend.Source
 		if v.err == nil {
 			sources, v.err = f.list(ctx, u.qualified(v.name(u.dir, "")), func() ([]backend.Source, error) {
-				return workspaces(ctx, v.Declaration, cmp.Or(own.Workspace, "*"), reach(own))
+				return workspaces(ctx, v.Declaration, cmp.Or(own.Workspace, "*"), f.reachState(u, v, own, reach))
 			})
 		}
 		var siblings []*located
@@ -194,12 +216,16 @@ func (f *Finder) statesOf(ctx context.Context, u *unit, reach reach) (found []*l
 	return found
 }
 
-// withStateLogin lets an account's own entry stand in for a backend's role that may not be assumed.
-func (f *Finder) withStateLogin(settings config.Stack, v variant, o backend.Options) config.Stack {
-	if o.SkipRoles && settings.StateLogin == (config.Login{}) {
+// reachState says how to get at a unit's states. An account's own entry stands in for a backend's role that may not be assumed.
+func (f *Finder) reachState(u *unit, v variant, settings config.Stack, reach reach) backend.Options {
+	if reach(settings).SkipRoles && settings.StateLogin == (config.Login{}) {
 		settings.StateLogin, _ = f.file.Login(v.RoleAccount(), settings.StateRegion)
 	}
-	return settings
+	o := reach(settings)
+	if w := u.terragrunt(); w != nil && w.Role != "" && f.options.AssumeRoles && settings.StateLogin == (config.Login{}) {
+		o.AWS = w.units.logins.through(w.units.ctx, w.Role)
+	}
+	return o
 }
 
 // workspaces gives the states of those that a glob matches. With an error, it may still give some.

@@ -94,6 +94,9 @@ func (f *Finder) inDirectory(ctx context.Context, entry config.Stack, reach reac
 			return found
 		}
 	}
+	if u.terragrunt() != nil {
+		o = f.reachState(u, variant{Declaration: d}, entry, reach)
+	}
 	sources, err := f.list(ctx, entry.Name, func() ([]backend.Source, error) { return f.workspacesOf(ctx, d, entry, o) })
 	return named(entry, sources, err)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -86,11 +87,18 @@ func (f *Finder) discover(ctx context.Context, s *survey, given []*located, reac
 	pairs := newPairing()
 	f.readAll(ctx, given)
 	units := slices.Clone(s.units)
+	declared := sync.OnceValue(func() map[string][]*located { return s.declaredStates(ctx, reach(s.entry)) })
 	for _, l := range given {
-		if l.state != nil && concernsUs(l.state) {
-			l.pair(ctx, pairs, s.units)
-			units = slices.DeleteFunc(units, func(u *unit) bool { return u == l.unit })
+		if l.state == nil || !concernsUs(l.state) {
+			continue
 		}
+		if owners := declared()[cmp.Or(l.source.Family, l.identity())]; len(owners) == 1 {
+			l.unit, l.variant = owners[0].unit, owners[0].variant
+			l.choice = l.unit.configure(ctx, l, cmp.Or(l.source.Workspace, defaultWorkspace))
+		} else {
+			l.pair(ctx, pairs, s.units)
+		}
+		units = slices.DeleteFunc(units, func(u *unit) bool { return u == l.unit })
 	}
 
 	listed := make([][]*located, len(units))
@@ -107,13 +115,29 @@ func (f *Finder) discover(ctx context.Context, s *survey, given []*located, reac
 			l.err = fmt.Errorf("configuration: %w", err) // It may be why a state found no root module.
 		}
 	}
-	found = f.settle(ctx, found, pairs)
+	found = f.settle(ctx, found, pairs, len(given) > 0)
 	inParallel(found, func(_ int, l *located) {
 		if l.state != nil && l.options.FS == nil && l.unit != nil {
 			l.choice = l.unit.configure(ctx, l, l.source.Workspace)
 		}
 	})
 	return slices.Concat(given, found)
+}
+
+// declaredStates gives, by their identity, the default workspaces' states that the backend blocks name.
+func (s *survey) declaredStates(ctx context.Context, o backend.Options) map[string][]*located {
+	all := map[string][]*located{}
+	for _, u := range s.units {
+		if u.err != nil || u.backend.Type == "" {
+			continue
+		}
+		for _, l := range u.written(ctx, o) {
+			if l.err == nil {
+				all[l.identity()] = append(all[l.identity()], l)
+			}
+		}
+	}
+	return all
 }
 
 // given names the states of an entry's state key after themselves, so that one
@@ -165,7 +189,7 @@ func (f *Finder) readAll(ctx context.Context, all []*located) {
 		state, err := f.reads.do(ctx, f.options, l.name, func() (*terraform.State, error) { return f.read(ctx, l) })
 		// A state that the user named must be there.
 		if l.unapplied = isUnapplied(state, err) && l.stack.State == ""; l.unapplied {
-			l.absent = err != nil
+			l.absence = err
 		} else {
 			l.state, l.readErr = state, err
 		}
@@ -173,7 +197,7 @@ func (f *Finder) readAll(ctx context.Context, all []*located) {
 }
 
 // settle reads the states that backends name, and keeps one stack for each.
-func (f *Finder) settle(ctx context.Context, found []*located, pairs *pairing) (kept []*located) {
+func (f *Finder) settle(ctx context.Context, found []*located, pairs *pairing, someGiven bool) (kept []*located) {
 	rivals := map[string][]*located{}
 	var firsts []*located
 	for _, l := range found {
@@ -187,7 +211,9 @@ func (f *Finder) settle(ctx context.Context, found []*located, pairs *pairing) (
 		rivals[key][0].rivals = rivals[key]
 	}
 	firsts = slices.DeleteFunc(firsts, func(l *located) bool { return !slices.ContainsFunc(l.rivals, f.picked) })
-	f.readAll(ctx, firsts)
+	if f.readAll(ctx, firsts); !someGiven {
+		doubtAbsences(firsts)
+	}
 
 	for _, l := range firsts {
 		switch {
@@ -197,7 +223,7 @@ func (f *Finder) settle(ctx context.Context, found []*located, pairs *pairing) (
 			// The default workspace already says that the backend cannot be read.
 		case l.state == nil || len(l.rivals) == 1:
 			for _, rival := range l.rivals {
-				rival.state, rival.readErr, rival.unapplied, rival.absent = l.state, l.readErr, l.unapplied, l.absent
+				rival.state, rival.readErr, rival.unapplied, rival.absence = l.state, l.readErr, l.unapplied, l.absence
 				kept = append(kept, rival)
 			}
 		default:
@@ -205,6 +231,22 @@ func (f *Finder) settle(ctx context.Context, found []*located, pairs *pairing) (
 		}
 	}
 	return kept
+}
+
+// doubtAbsences keeps a mistake from passing for a repository in which nothing has been applied. If no
+// backend has any state, their word is not taken for a place that the files do not give, nor for a 404,
+// which a wrong address or a token without access also gets.
+func doubtAbsences(all []*located) {
+	if slices.ContainsFunc(all, func(l *located) bool { return l.source.Name != "" && l.absence == nil }) {
+		return
+	}
+	for _, l := range all {
+		w := l.unit.terragrunt()
+		supplied := l.variant.MovedBy(l.variant.Given) || l.stack.Workspace != "" || w != nil && len(w.Environment) > 0
+		if l.absence != nil && (supplied || l.variant.Type == "http") {
+			l.unapplied, l.absence, l.readErr = false, nil, fmt.Errorf("%w; no other state was found either, so check the backend's settings and credentials", l.absence)
+		}
+	}
 }
 
 // owner picks among the stacks of units whose backends name one state.

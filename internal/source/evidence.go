@@ -21,7 +21,9 @@ import (
 // evidence gives the audit.Stack.Evidence of a located state.
 func (f *Finder) evidence(l *located) func(context.Context, *terraform.State, *eval.Options) (applied.Evidence, []string) {
 	return func(ctx context.Context, state *terraform.State, options *eval.Options) (applied.Evidence, []string) {
-		evidence := applied.Evidence{Declared: l.stack.Applied}
+		// A word for a whole repository does not cover the units that its pipeline passes over.
+		excluded := l.unit != nil && l.unit.wrapped != nil && l.unit.wrapped.Excluded
+		evidence := applied.Evidence{Declared: l.stack.Applied && !excluded}
 		var warnings []string
 		evidence.Run, warnings = f.runOf(ctx, l, state, options)
 		if l.unit != nil && options.FS != nil {

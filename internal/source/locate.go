@@ -38,8 +38,9 @@ type located struct {
 	// state and readErr are from the read that its variables were chosen by.
 	state   *terraform.State
 	readErr error
-	// unapplied is set if there is no state yet, or an empty one. absent is set in the first case.
-	unapplied, absent bool
+	// unapplied is set if there is no state yet, or an empty one. absence is the backend's answer in the first case.
+	unapplied bool
+	absence   error
 	// unpaired is set if its root module may be there, but cannot be told or read.
 	unpaired bool
 	// unlisted is set if its siblings could not be listed.

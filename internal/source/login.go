@@ -19,6 +19,7 @@ import (
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/config"
 	"github.com/tfwitness/tfwitness/internal/audit"
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval/budget"
 )
@@ -37,10 +38,6 @@ var (
 	}
 	chainActions = []string{"sts:AssumeRole"}
 )
-
-func sessionPolicy(actions []string) *string {
-	return aws.String(`{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Resource":"*","Action":["` + strings.Join(actions, `","`) + `"]}]}`)
-}
 
 // Logins gives each account's credentials. It is nil if all accounts share the standard ones.
 func (f *Finder) Logins() func(ctx context.Context, account string) (aws.Config, error) {
@@ -71,19 +68,24 @@ func (f *Finder) logInTo(ctx context.Context, account string) (aws.Config, error
 			if i == len(chain)-1 {
 				actions = readActions
 			}
-			cfg = assume(cfg, role, sessionPolicy(actions))
+			cfg = assume(cfg, role, backend.SessionPolicy(actions))
 		}
 	}
 	return cfg, nil
 }
 
-// providerRoles gives, by account, the roles that a provider block assumes to reach it.
+// providerRoles gives, by account, the roles that a provider block, or else Terragrunt, assumes to reach it.
 type providerRoles func() map[string][]eval.Role
 
 // newProviderRoles evaluates nothing until an account without an entry is asked for.
 func newProviderRoles(ctx context.Context, all []*located, stacks []audit.Stack) *providerRoles {
 	roles := providerRoles(sync.OnceValue(func() map[string][]eval.Role {
 		chains := map[string][]eval.Role{}
+		add := func(chain ...eval.Role) {
+			if last, err := arn.Parse(chain[len(chain)-1].ARN); err == nil && chains[last.AccountID] == nil {
+				chains[last.AccountID] = chain
+			}
+		}
 		for i, l := range all {
 			options := stacks[i].Config
 			if locate := stacks[i].Locate; locate != nil {
@@ -101,9 +103,12 @@ func newProviderRoles(ctx context.Context, all []*located, stacks []audit.Stack)
 				continue
 			}
 			for _, chain := range loaded.Roles() {
-				if last, err := arn.Parse(chain[len(chain)-1].ARN); err == nil && chains[last.AccountID] == nil {
-					chains[last.AccountID] = chain
-				}
+				add(chain...)
+			}
+		}
+		for _, l := range all {
+			if l.unit != nil && l.unit.terragrunt() != nil {
+				add(eval.Role{ARN: l.unit.terragrunt().Role})
 			}
 		}
 		return chains
@@ -150,9 +155,29 @@ func homeRegion(roleARN string) string {
 
 // bucketLogins lets the stacks of one pass share credentials. The next pass
 // loads them afresh, in case they were replaced.
-type bucketLogins struct{ loaders sync.Map }
+type bucketLogins struct{ loaders, roles sync.Map }
 
 func (b *bucketLogins) loader(ctx context.Context, login config.Login) func(context.Context) (aws.Config, error) {
-	load, _ := b.loaders.LoadOrStore(login, sync.OnceValues(func() (aws.Config, error) { return logIn(ctx, login) }))
+	return loadOnce(&b.loaders, login, func() (aws.Config, error) { return logIn(ctx, login) })
+}
+
+// through logs in as Terragrunt does, from where the backend may assume a role of its own. An auditor
+// who may read the bucket is often not let into that role, and then keeps the standard credentials.
+func (b *bucketLogins) through(ctx context.Context, roleARN string) func(context.Context) (aws.Config, error) {
+	return loadOnce(&b.roles, roleARN, func() (aws.Config, error) {
+		standard, err := logIn(ctx, config.Login{})
+		if err != nil {
+			return standard, err
+		}
+		assumed := assume(standard, eval.Role{ARN: roleARN}, backend.SessionPolicy(slices.Concat(backend.StateActions(), chainActions)))
+		if _, refused := assumed.Credentials.Retrieve(ctx); refused == nil {
+			return assumed, nil
+		}
+		return standard, nil
+	})
+}
+
+func loadOnce[Key comparable](all *sync.Map, key Key, logIn func() (aws.Config, error)) func(context.Context) (aws.Config, error) {
+	load, _ := all.LoadOrStore(key, sync.OnceValues(logIn))
 	return func(context.Context) (aws.Config, error) { return load.(func() (aws.Config, error))() }
 }

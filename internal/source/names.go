@@ -15,36 +15,69 @@ import (
 // sampleSize is how many resources of the three services, and of the others, have their names compared.
 const sampleSize = 40
 
-type outcome int
+type outcome uint8
 
 const (
-	agrees outcome = iota + 1
+	untold outcome = iota
+	agrees
 	differs
 )
 
-// names says of each name in a state whether a configuration gives it. One that it cannot tell is left out.
-type names map[nameOf]outcome
+// names says of each resource in a state's sample whether a configuration gives its name and its region.
+type names []match
 
-type nameOf struct {
-	address string
-	region  bool
+type match struct {
+	name, region outcome
+	// ours is set for a resource of the three services.
+	ours bool
 }
 
 // count leaves out a region that agrees, as it would for nearly any configuration.
 func (n names) count(wanted outcome) (count int) {
-	for name, got := range n {
-		if got == wanted && (!name.region || got == differs) {
+	for _, m := range n {
+		if m.name == wanted {
+			count++
+		}
+		if m.region == wanted && wanted == differs {
 			count++
 		}
 	}
 	return count
 }
 
-func (n names) lead() int { return n.count(agrees) - n.count(differs) }
+// lead is by how many more names agree than differ. Other services' names, such as a
+// stage's or an inline policy's, are often the same everywhere, so they do not outweigh ours.
+func (n names) lead() int {
+	if slices.ContainsFunc(n, func(m match) bool { return m.ours && m.name == differs }) &&
+		!slices.ContainsFunc(n, func(m match) bool { return m.ours && m.name == agrees }) {
+		return -n.count(differs)
+	}
+	return n.count(agrees) - n.count(differs)
+}
 
+// telling gives, as agreeing, the names and regions on which some readings disagree.
+func telling(readings []names) (wanted names) {
+	var first names
+	for _, reading := range readings {
+		if first == nil {
+			first, wanted = reading, make(names, len(reading))
+		}
+		for i, m := range reading {
+			if m.name != first[i].name {
+				wanted[i].name = agrees
+			}
+			if m.region != first[i].region {
+				wanted[i].region = agrees
+			}
+		}
+	}
+	return wanted
+}
+
+// has reports whether all that is wanted agrees.
 func (n names) has(wanted names) bool {
-	for name, outcome := range wanted {
-		if n[name] != outcome {
+	for i, m := range wanted {
+		if m.name == agrees && (n == nil || n[i].name != agrees) || m.region == agrees && (n == nil || n[i].region != agrees) {
 			return false
 		}
 	}
@@ -66,6 +99,7 @@ type stored struct {
 	*terraform.Instance
 	objectName
 	attribute string
+	ours      bool
 }
 
 // sample spreads over the state, in which the instances of one block come together.
@@ -76,7 +110,7 @@ func sample(state *terraform.State) (picked []stored) {
 			if attributes, err := all[i].Attributes(); err == nil {
 				attribute := nameAttribute(all[i].Type)
 				name := objectName{nameIn(attributes, all[i].Type, attribute), resource.PlaceOf(attributes).Region}
-				picked = append(picked, stored{all[i], name, attribute})
+				picked = append(picked, stored{all[i], name, attribute, ours})
 			}
 		}
 	}
@@ -119,7 +153,7 @@ func (s *sketch) nameOf(r stored) objectName {
 		if !s.anyWorkspace || !slices.Contains(configured.Sources[r.attribute].Assumes, "terraform.workspace") {
 			found.name = nameIn(configured.Values, r.Type, r.attribute)
 		}
-		if _, own := configured.Values["region"]; !own && !s.anyWorkspace && inScope(r.Type) {
+		if _, own := configured.Values["region"]; !own && !s.anyWorkspace && r.ours {
 			found.region = configured.Provider.Region
 		}
 	}
@@ -128,27 +162,30 @@ func (s *sketch) nameOf(r stored) objectName {
 }
 
 func (s *sketch) compare(resources []stored) names {
-	found := names{}
-	agreeing, refuted := map[nameOf]string{}, map[string]bool{}
-	note := func(name nameOf, configured, recorded string) {
-		if configured != "" && configured == recorded {
-			agreeing[name] = recorded
-		} else if configured != "" && recorded != "" {
-			found[name], refuted[recorded] = differs, true
-		}
-	}
-	for _, r := range resources {
+	found := make(names, len(resources))
+	for i, r := range resources {
 		configured := s.nameOf(r)
-		note(nameOf{address: r.Address}, configured.name, r.name)
-		note(nameOf{r.Address, true}, configured.region, r.region)
+		found[i] = match{outcomeOf(configured.name, r.name), outcomeOf(configured.region, r.region), r.ours}
 	}
 	// A resource that refers to another has that one's name from the state, which proves nothing.
-	for name, recorded := range agreeing {
-		if !refuted[recorded] {
-			found[name] = agrees
+	for i, m := range found {
+		for j := 0; m.name == agrees && j < len(found); j++ {
+			if found[j].name == differs && resources[j].name == resources[i].name {
+				found[i].name = untold
+			}
 		}
 	}
 	return found
+}
+
+func outcomeOf(configured, recorded string) outcome {
+	switch {
+	case configured == "" || recorded == "":
+		return untold
+	case configured == recorded:
+		return agrees
+	}
+	return differs
 }
 
 // nameAttribute says where an author names the object. For another service it is the usual attribute.

@@ -89,15 +89,21 @@ func (p *pairing) candidates(ctx context.Context, l *located, units []*unit) (cl
 		if plain == nil {
 			continue
 		}
-		declared := slices.DeleteFunc(slices.Clone(blocks), func(i *terraform.Instance) bool { return !plain[0].declares(i.Address) })
-		if 2*len(declared) < len(blocks) || !slices.ContainsFunc(declared, func(i *terraform.Instance) bool { return inScope(i.Type) }) {
+		declared, ours := 0, false
+		for _, block := range blocks {
+			if plain[0].declares(block.Address) {
+				declared, ours = declared+1, ours || inScope(block.Type)
+			}
+		}
+		if 2*declared < len(blocks) || !ours {
 			continue
 		}
-		c := claim{unit: u, lead: -1, declared: len(declared), akin: sharedWordCount(u.dir, l.local)}
+		c := claim{unit: u, lead: -1, declared: declared}
 		for _, s := range p.sketch(ctx, u, l.source.Workspace) {
 			c.lead = max(c.lead, s.compare(resources).lead())
 		}
 		if c.lead >= 0 {
+			c.akin = sharedWordCount(u.dir, l.local)
 			claims = append(claims, c)
 		}
 	}
@@ -125,7 +131,8 @@ func (p *pairing) best(ctx context.Context, l *located, units []*unit) (winner *
 	claims = append(claims, candidates[min(len(candidates), maxClaims):]...)
 	slices.SortStableFunc(claims, claim.compare)
 	for _, c := range claims {
-		if c.compare(claims[0]) == 0 {
+		// A block that awaits its removal must not hand prod's state to dev.
+		if c.compare(claims[0]) == 0 || c.lead == claims[0].lead && c.akin > claims[0].akin {
 			tied = append(tied, c.unit.dir)
 		}
 	}

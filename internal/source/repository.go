@@ -33,6 +33,8 @@ type repository struct {
 	commit *git.Commit
 	// stale is set if the fetch failed, and the files are an earlier copy's.
 	stale error
+	// unsearched are the directories whose root modules could not be listed.
+	unsearched []string
 	// base has what all configurations in it share.
 	base    eval.Options
 	fetcher fetcher
@@ -49,7 +51,7 @@ func (f *Finder) open(ctx context.Context, entry config.Stack) (*repository, err
 	if err != nil {
 		return nil, err
 	}
-	r.base.FS, r.base.Parsed, r.base.Environ = r.files, f.parsed, f.options.Environ
+	r.base.FS, r.base.Parsed, r.base.Environ, r.base.Untrusted = r.files, f.parsed, f.options.Environ, r.local == ""
 	return r, nil
 }
 
@@ -93,6 +95,12 @@ func (r *repository) options(dir string) eval.Options {
 	options := r.base
 	options.Dir, options.Label, options.Fetch = path.Join(r.top, dir), dir, r.fetcher.forModule()
 	return options
+}
+
+// mayHide reports whether a stack would be in a directory that could not be searched.
+func (r *repository) mayHide(stack string) bool {
+	name, own := strings.CutPrefix(stack, r.qualified(""))
+	return own && slices.ContainsFunc(r.unsearched, func(dir string) bool { return holds(dir, name) || Covers(dir, name) })
 }
 
 func exists(path string) bool {

@@ -112,13 +112,14 @@ func (f *Found) MayHave(stack string) bool {
 	return slices.ContainsFunc(f.all, func(l *located) bool {
 		entry := l.err != nil && l.local == "" || l.repository != nil && l.repository.stale != nil
 		return entry && (stack == l.stack.Name || strings.HasPrefix(stack, l.stack.Name+"/")) ||
-			l.local != "" && (l.err != nil || l.readErr != nil && l.unlisted) && Covers(l.name, stack)
+			l.local != "" && (l.err != nil || l.readErr != nil && l.unlisted) && Covers(l.name, stack) ||
+			l.repository != nil && l.repository.mayHide(stack)
 	})
 }
 
 // LacksState reports whether a root module still names a stack's state, and the backend does not have it.
 func (f *Found) LacksState(stack string) bool {
-	return slices.ContainsFunc(f.all, func(l *located) bool { return l.absent && l.name == stack })
+	return slices.ContainsFunc(f.all, func(l *located) bool { return l.absence != nil && l.name == stack })
 }
 
 // StandsFor reports whether a name is that of something which could not be listed before, and now is.

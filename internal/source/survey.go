@@ -6,19 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/tfwitness/tfwitness/internal/resource/types"
 	"github.com/tfwitness/tfwitness/internal/source/git"
 	"github.com/tfwitness/tfwitness/internal/source/terragrunt"
 	"github.com/tfwitness/tfwitness/internal/terraform/backend"
@@ -64,6 +59,8 @@ type survey struct {
 	skipped  []string
 	warnings []string
 
+	// hasTerragrunt is set if the repository has Terragrunt units.
+	hasTerragrunt bool
 	// folders lists the files, and the local workspaces' directory, in each directory.
 	folders map[string][]string
 	entries int
@@ -77,11 +74,7 @@ var (
 	// generated directories hold copies and downloads, and samples are never applied.
 	generatedDirs = []string{".git", ".terraform", terragrunt.CacheDir, terragrunt.StackDir, ".external_modules", "node_modules", ".venv", localWorkspaces}
 	sampleDirs    = []string{"examples", "example", "_examples", "_example", "testdata", "fixtures", "test-fixtures", "test_fixtures"}
-	// libraryDirs hold modules and tests, unless a backend or a state says otherwise.
-	libraryDirs = []string{"modules", "_modules", "tests"}
 
-	moduleFile    = regexp.MustCompile(`^[^.].*\.(tf|tofu)(\.json)?$`)
-	mayConcern    = regexp.MustCompile(`_(lambda|ecr|imagebuilder)_|\bmodule\b`)
 	errNoModules  = errors.New("it has no Terraform root module; check the directory, the ref and what is excluded")
 	errManyToList = fmt.Errorf("it has more than the limit of %d files; name a directory in it, or exclude some", maxEntries)
 )
@@ -115,9 +108,13 @@ func (s *survey) walk(ctx context.Context, dir string) error {
 	entries, err := fs.ReadDir(s.files, path.Join(s.top, dir))
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && dir != s.start {
 		s.warnings = append(s.warnings, fmt.Sprintf("%s cannot be searched for root modules: %v", dir, failed.Err))
+		s.unsearched = append(s.unsearched, dir)
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if dir != s.start && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) && s.isLinkedTree(dir) {
+		return nil
 	}
 	if s.entries += len(entries); s.entries > maxEntries {
 		return errManyToList
@@ -136,6 +133,12 @@ func (s *survey) walk(ctx context.Context, dir string) error {
 	return ctx.Err()
 }
 
+// isLinkedTree reports whether `git worktree` made a directory, which then holds the same root modules again.
+func (s *survey) isLinkedTree(dir string) bool {
+	link, _ := eval.ReadText(s.options(dir), ".git") // In a checkout of its own it is a directory.
+	return path.Base(path.Dir(strings.TrimSpace(string(link)))) == "worktrees"
+}
+
 // excluded takes a glob to start at the top, as names do, or at the directory that the user named.
 func (s *survey) excluded(name string) bool {
 	return slices.ContainsFunc(s.entry.Exclude, func(glob string) bool {
@@ -149,100 +152,10 @@ func (s *survey) outline(dir string) (*eval.Outline, error) {
 	return read.(func() (*eval.Outline, error))()
 }
 
-func (s *survey) hasLocalState(dir string) bool {
-	return slices.Contains(s.folders[dir], localState) || slices.Contains(s.folders[dir], localWorkspaces)
-}
-
-func inLibrary(dir string) bool {
-	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return slices.Contains(libraryDirs, name) })
-}
-
-// rootModules gives the directories of .tf files that are applied by themselves.
-func (s *survey) rootModules(ctx context.Context) (units []*unit) {
-	var dirs []string
-	var parsing errgroup.Group
-	parsing.SetLimit(runtime.GOMAXPROCS(0))
-	for _, dir := range slices.Sorted(maps.Keys(s.folders)) {
-		if slices.ContainsFunc(s.folders[dir], moduleFile.MatchString) && ctx.Err() == nil {
-			dirs = append(dirs, dir)
-			parsing.Go(func() error { _, err := s.outline(dir); return err })
-		}
-	}
-	_ = parsing.Wait() // Each directory keeps its own error.
-
-	for _, dir := range dirs {
-		if outline, _ := s.outline(dir); outline != nil && path.Base(dir) != "tests" {
-			for _, callee := range outline.LocalCalls {
-				s.called[relative(s.top, callee)] = true
-			}
-		}
-	}
-	var roots []string
-	for _, dir := range dirs {
-		u := &unit{repository: s.repository, dir: dir, config: s.options(dir), called: s.called[dir], hasState: s.hasLocalState(dir)}
-		if u.outline, u.err = s.outline(dir); u.outline != nil {
-			u.backend = s.declaration(dir, u.outline.Backend)
-		}
-		hasBackend := u.backend.Type != "" && (!u.called || len(u.backend.Missing(backend.Options{})) == 0)
-		if !hasBackend && !u.hasState && (u.called || inLibrary(relative(s.start, dir))) || slices.Contains(s.folders[dir], terragrunt.UnitFile) {
-			continue
-		}
-		if u.err == nil && (u.outline == nil || !hasBackend && len(u.outline.ResourceTypes)+len(u.outline.LocalCalls)+u.outline.RemoteCalls == 0) {
-			continue // Its files are only linked or copied into others.
-		}
-		roots = append(roots, dir)
-		var possible bool
-		if u.certain, possible = s.concerns(dir, map[string]bool{}); possible {
-			units = append(units, u)
-		} else if !u.called {
-			s.skipped = append(s.skipped, dir)
-		}
-	}
-	for dir, names := range s.folders {
-		if slices.Contains(names, terragrunt.UnitFile) {
-			roots = append(roots, dir) // Its files are its own.
-		}
-	}
-	s.attachFiles(units, roots)
-	return units
-}
-
 func (r *repository) declaration(dir string, block eval.Backend) backend.Declaration {
 	d := backend.Declaration{Type: block.Type, Settings: block.Settings, Dir: filepath.Join(r.local, dir)}
 	if r.local == "" {
 		d.Dir, d.Fetched = dir, &backend.Fetched{Files: r.files, URL: git.Redact(r.entry.Repo)}
 	}
 	return d
-}
-
-func inScope(resourceType string) bool {
-	_, standing := types.Lookup(resourceType)
-	return standing != types.OutOfScope
-}
-
-// concerns says whether a module, with those that it calls, has resources of the three services.
-func (s *survey) concerns(dir string, seen map[string]bool) (certain, possible bool) {
-	if seen[dir] {
-		return false, false
-	}
-	seen[dir] = true
-	outline, _ := s.outline(dir)
-	if outline == nil {
-		// It is broken, or not checked out.
-		names := slices.DeleteFunc(slices.Clone(s.folders[dir]), func(name string) bool { return !moduleFile.MatchString(name) })
-		return false, len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-			text, err := eval.ReadText(s.options(dir), name)
-			return err != nil || mayConcern.Match(text)
-		})
-	}
-	return s.concernsOutline(outline, seen)
-}
-
-func (s *survey) concernsOutline(outline *eval.Outline, seen map[string]bool) (certain, possible bool) {
-	certain, possible = slices.ContainsFunc(outline.ResourceTypes, inScope), outline.RemoteCalls > 0
-	for _, callee := range outline.LocalCalls {
-		is, may := s.concerns(relative(s.top, callee), seen)
-		certain, possible = certain || is, possible || may
-	}
-	return certain, certain || possible
 }

@@ -31,6 +31,7 @@ type terragruntUnits struct {
 	stackOf map[string]string
 	// units holds a func() *unit for each directory, and outputs a func() (*terraform.State, error).
 	units, outputs sync.Map
+	logins         bucketLogins
 }
 
 // wrapped is the Terragrunt side of a unit.
@@ -68,6 +69,8 @@ func (t *terragruntUnits) find(s *survey) (units []*unit) {
 	for _, dir := range slices.Sorted(maps.Keys(s.folders)) {
 		if slices.Contains(s.folders[dir], terragrunt.UnitFile) && !t.all.IsTemplate(path.Join(t.top, dir), terragrunt.UnitFile) {
 			dirs = append(dirs, dir)
+		} else if slices.Contains(s.folders[dir], terragrunt.JSONUnitFile) {
+			units = append(units, &unit{repository: t.repository, dir: dir, err: errJSONUnit})
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(s.folders)) {
@@ -80,12 +83,13 @@ func (t *terragruntUnits) find(s *survey) (units []*unit) {
 				templates[relative(t.top, made.Template)] = true
 			}
 			if made.Err != nil && !s.excluded(name) {
-				units = append(units, &unit{repository: t.repository, dir: name, err: made.Err})
+				units, t.unsearched = append(units, &unit{repository: t.repository, dir: name, err: made.Err}), append(t.unsearched, name)
 			} else if !made.Nested && !s.excluded(name) && !slices.Contains(dirs, name) {
 				dirs = append(dirs, name)
 			}
 		}
 	}
+	s.hasTerragrunt = len(dirs) > 0
 	inParallel(dirs, func(_ int, dir string) { t.unit(dir) })
 	for _, dir := range dirs {
 		if u := t.unit(dir); u.wrapped != nil {
@@ -148,8 +152,8 @@ func (t *terragruntUnits) load(u *unit) error {
 		return err
 	}
 	block := u.outline.Backend
-	if i := slices.IndexFunc(block.Unknown, terragrunt.Locates); i >= 0 && loaded.Backend == nil {
-		u.unplaced = fmt.Errorf("the backend's %s is known only when Terragrunt runs; give the state's location, or backend_config", block.Unknown[i])
+	if i := slices.IndexFunc(block.Unknown, backend.Locates); i >= 0 && loaded.Backend == nil {
+		u.unplaced = terragrunt.Unplaced("the state's "+block.Unknown[i], cmp.Or(loaded.BackendDoubt, "only a run of Terragrunt tells it"))
 	}
 	u.unplaced = cmp.Or(loaded.Unplaced, u.unplaced)
 	u.backend, u.outline.Backend.Unknown = t.declaration(u.dir, block), nil
@@ -197,7 +201,13 @@ func (l *located) completed(ctx context.Context) (eval.Options, error) {
 	return whole.configure(ctx, l, l.options.Workspace).options, nil
 }
 
-var errNoUnit = errors.New("its config_path names no Terragrunt unit in the repository")
+// terragrunt gives the Terragrunt side of a unit or of an entry's dir, if it has one.
+func (u *unit) terragrunt() *wrapped { return cmp.Or(u.inUnit, u).wrapped }
+
+var (
+	errNoUnit   = errors.New("its config_path names no Terragrunt unit in the repository")
+	errJSONUnit = errors.New(terragrunt.JSONUnitFile + " is not read; exclude the directory, and give its state as a stack of its own")
+)
 
 // outputsOf reads the default workspace's state of the unit at a name in the files.
 func (t *terragruntUnits) outputsOf(name string) (map[string]terraform.Output, error) {
@@ -239,7 +249,7 @@ func (t *terragruntUnits) stateOf(dir string) (backend.Source, error) {
 	if v.err != nil {
 		return backend.Source{}, v.err
 	}
-	return v.Source(defaultWorkspace, t.reach(t.finder.withStateLogin(settings, v, o)))
+	return v.Source(defaultWorkspace, t.finder.reachState(u, v, settings, t.reach))
 }
 
 // at gives the unit's configuration among the files of a commit, with the dependencies' outputs as they are now.

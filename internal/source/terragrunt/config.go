@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -32,6 +33,8 @@ type run struct {
 
 	read          map[string]*lazy
 	depth, parsed int
+	// keys are those of the indexes in the expression that is being evaluated.
+	keys []cty.Value
 }
 
 func (r *Repository) newRun(ctx context.Context, dir string) *run {
@@ -47,6 +50,8 @@ type config struct {
 	*scope
 	// layers are the merged files, the weakest first and the file itself last.
 	layers []layer
+	// assumes is what the choice of those files rests on.
+	assumes []string
 }
 
 type layer struct {
@@ -62,7 +67,11 @@ func (r *run) parse(file string) (*hclsyntax.Body, error) {
 	if r.parsed++; r.parsed > maxFiles {
 		return nil, fmt.Errorf("%s: the unit reads more than the limit of %d files", r.paths.shown(name), maxFiles)
 	}
-	return eval.ParseFile(r.paths.fs, name, r.paths.shown(name))
+	body, err := eval.ParseFile(r.paths.fs, name, r.paths.shown(name))
+	if err == nil {
+		r.watchKeys(body)
+	}
+	return body, err
 }
 
 func (r *run) newScope(file, dir string, dependencies *lazy) (*scope, error) {
@@ -115,6 +124,7 @@ func (r *run) load(file string) (*config, error) {
 		if !ok {
 			return nil, fmt.Errorf("%s:%d: the included file is not known, since %s", own.shown, block.TypeRange.Start.Line, reasonOf(written))
 		}
+		c.assumes = append(c.assumes, notesOf(written).assumes...)
 		parent, err := r.newScope(resolve(own.dir, included), own.dir, dependencies)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: include: %w", own.shown, block.TypeRange.Start.Line, err)
@@ -128,7 +138,7 @@ func (r *run) load(file string) (*config, error) {
 		if strategy != "no_merge" {
 			c.layers = append(c.layers, l)
 		}
-		if exposed.members[label(block)] = (&config{parent, []layer{l}}).asValue(); label(block) == "" {
+		if exposed.members[label(block)] = (&config{scope: parent, layers: []layer{l}}).asValue(); label(block) == "" {
 			maps.Copy(exposed.members, exposed.members[""].members)
 		}
 	}
@@ -201,6 +211,30 @@ func (c *config) section(name string) cty.Value {
 		}
 	}
 	return all
+}
+
+// setting gives an attribute of the strongest layer that has it.
+func (c *config) setting(name string) cty.Value {
+	for _, l := range slices.Backward(c.layers) {
+		if _, written := l.body.Attributes[name]; written {
+			return l.argument(l.body, name)
+		}
+	}
+	return null
+}
+
+// excluded reads the exclude block, and skip, which it replaced. A condition that rests on the environment may have held.
+func (c *config) excluded() bool {
+	mayHold := func(condition cty.Value) bool {
+		return !condition.IsKnown() || isTrue(condition) ||
+			slices.ContainsFunc(notesOf(condition).assumes, func(assumed string) bool { return strings.HasPrefix(assumed, fromEnvironment) })
+	}
+	for _, l := range slices.Backward(c.layers) {
+		if blocks := l.blocks("exclude"); len(blocks) > 0 {
+			return mayHold(l.argument(blocks[0].Body, "if")) && mayList(l.argument(blocks[0].Body, "actions"), "apply", "all", "all_except_output")
+		}
+	}
+	return mayHold(c.setting("skip"))
 }
 
 // features gives the flags' defaults, which a command line can replace.

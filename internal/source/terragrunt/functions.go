@@ -144,6 +144,9 @@ func (s *scope) findInParents(args []string) (cty.Value, error) {
 	return cty.NilVal, errNoSuchFile
 }
 
+// fromEnvironment starts the assumption that get_env makes.
+const fromEnvironment = "env."
+
 // getenv answers for a variable that picks the state or the module, since
 // nothing could be read otherwise. Any other was the pipeline's to set.
 func (s *scope) getenv(args []cty.Value) (cty.Value, error) {
@@ -151,7 +154,7 @@ func (s *scope) getenv(args []cty.Value) (cty.Value, error) {
 	if !ok {
 		return cty.DynamicVal.WithSameMarks(args[0]), nil
 	}
-	assumed := "env." + name
+	assumed := fromEnvironment + name
 	switch {
 	case !s.locating && !slices.Contains(s.settled, assumed):
 		return unknown("get_env() reads " + name + " where Terragrunt runs: pass the variables that rest on it with --var"), nil
@@ -162,7 +165,7 @@ func (s *scope) getenv(args []cty.Value) (cty.Value, error) {
 	case s.repository.Getenv == nil:
 		return unknown("a fetched repository may not read " + name + " with get_env(): clone it, and name the directory"), nil
 	}
-	return unknown("get_env() reads " + name + ", which is not set"), nil
+	return unknown("get_env() reads " + name + ", which is not set: export it"), nil
 }
 
 func (s *scope) readConfig(args []cty.Value) (cty.Value, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
 )
 
@@ -23,6 +24,8 @@ const hole = "known_only_to_terragrunt"
 type generatedFile struct {
 	// text is empty if unknown says why it cannot be told.
 	text, unknown string
+	// doubt says why the text has holes.
+	doubt         string
 	assumes       []string
 	keepsExisting bool
 }
@@ -65,7 +68,7 @@ func (s *scope) withHoles(expr hclsyntax.Expression) cty.Value {
 		}
 		// A variable of the environment in a provider's tags does not pick the state.
 		line := text.String()[max(0, text.Len()-200):]
-		if setting := openSetting.FindStringSubmatch(line); !s.locating || !known || setting == nil || Locates(setting[1]) {
+		if setting := openSetting.FindStringSubmatch(line); !s.locating || setting == nil || backend.Locates(setting[1]) {
 			parts = append(parts, v)
 		}
 		text.WriteString(piece)
@@ -92,7 +95,7 @@ func (c *config) generatedFiles() (map[string]generatedFile, error) {
 		}
 		ifExists, _ := stringOf(attribute(block, "if_exists"))
 		notes := notesOf(block)
-		file := generatedFile{assumes: notes.assumes, keepsExisting: ifExists == "skip"}
+		file := generatedFile{doubt: notes.reason, assumes: notes.assumes, keepsExisting: ifExists == "skip"}
 		text, known := stringOf(contents)
 		if c.locating {
 			text = c.fromUnit(text)

@@ -87,10 +87,15 @@ func (c *config) extraArguments() (all []cty.Value) {
 		}
 	}
 	return slices.DeleteFunc(all, func(block cty.Value) bool {
-		return !slices.ContainsFunc(elements(attribute(block, "commands")), func(v cty.Value) bool {
-			command, known := stringOf(v)
-			return !known || command == "apply" || command == "plan" // A saved plan is applied with no arguments.
-		})
+		return !mayList(attribute(block, "commands"), "apply", "plan") // A saved plan is applied with no arguments.
+	})
+}
+
+// mayList reports whether a list has one of some commands, or something unknown.
+func mayList(list cty.Value, commands ...string) bool {
+	return slices.ContainsFunc(elements(list), func(v cty.Value) bool {
+		command, known := stringOf(v)
+		return !known || slices.Contains(commands, command)
 	})
 }
 

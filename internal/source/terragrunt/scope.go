@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -107,17 +108,48 @@ func (s *scope) evaluate(expr hclsyntax.Expression) (v cty.Value) {
 		diags hcl.Diagnostics
 		paid  bool
 	)
-	s.lastUnknown = ""
+	outerKeys := s.keys
+	defer func() { s.keys = outerKeys }()
+	s.lastUnknown, s.keys = "", nil
 	s.budget.Apart(expr.Range(), func() { v, diags, paid = s.budget.Evaluate(expr, ctx) })
 	switch {
 	case !paid:
 		return unknown(budget.Reason)
 	case diags.HasErrors():
 		return invalid
-	case s.lastUnknown != "" && !v.IsWhollyKnown():
-		return v.Mark(reason(s.lastUnknown))
+	}
+	ofKeys := notesOf(cty.TupleVal(s.keys))
+	for _, assumed := range ofKeys.assumes {
+		v = v.Mark(assumption(assumed))
+	}
+	if why := cmp.Or(s.lastUnknown, ofKeys.reason); why != "" && !v.IsWhollyKnown() {
+		return v.Mark(reason(why))
 	}
 	return v
+}
+
+// watchKeys has each index report its key, whose marks HCL drops. Otherwise
+// local.accounts[local.stage] would not tell what it rests on, or why it is unknown.
+func (r *run) watchKeys(body *hclsyntax.Body) {
+	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics { // The visitor reports nothing.
+		if index, ok := node.(*hclsyntax.IndexExpr); ok {
+			index.Key = &watchedKey{&hclsyntax.ParenthesesExpr{Expression: index.Key, SrcRange: index.Key.Range()}, r}
+		}
+		return nil
+	})
+}
+
+type watchedKey struct {
+	*hclsyntax.ParenthesesExpr
+	run *run
+}
+
+func (k *watchedKey) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	key, diags := k.Expression.Value(ctx)
+	if key.IsMarked() {
+		k.run.keys = append(k.run.keys, null.WithSameMarks(key))
+	}
+	return key, diags
 }
 
 // argument is null if the body has none of that name.

@@ -20,14 +20,17 @@ import (
 
 	"github.com/tfwitness/tfwitness/internal/overlay"
 	"github.com/tfwitness/tfwitness/internal/terraform"
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
 )
 
 // The names that Terragrunt gives a meaning.
 const (
-	UnitFile  = "terragrunt.hcl"
-	StackFile = "terragrunt.stack.hcl"
-	CacheDir  = ".terragrunt-cache"
+	UnitFile = "terragrunt.hcl"
+	// JSONUnitFile is not read.
+	JSONUnitFile = UnitFile + ".json"
+	StackFile    = "terragrunt.stack.hcl"
+	CacheDir     = ".terragrunt-cache"
 	// StackDir holds the units that a stack file generates.
 	StackDir   = ".terragrunt-stack"
 	valuesFile = "terragrunt.values.hcl"
@@ -59,10 +62,16 @@ type Unit struct {
 	Backend *Backend
 	// Unplaced, if set, says why there is no telling where the state is.
 	Unplaced error
+	// BackendDoubt says why a part of the generated file with the backend is not known, if one is not.
+	BackendDoubt string
 	// Environment has the variables of get_env that pick the state or the module, as "env.NAME".
 	Environment []string
 	// Includes are the names in the FS of the files that it includes.
 	Includes []string
+	// Role is its iam_role, if that is known.
+	Role string
+	// Excluded is set if `terragrunt run --all apply` may pass it over.
+	Excluded bool
 
 	repository *Repository
 	source     string
@@ -97,9 +106,11 @@ func (r *Repository) Load(ctx context.Context, dir string) (*Unit, error) {
 	source := attribute(c.section("terraform"), "source")
 	text, known := stringOf(source)
 	if !known && !source.IsNull() {
-		u.sourceErr = fmt.Errorf("%s: terraform.source is not known, since %s", c.shown, reasonOf(source))
+		u.sourceErr = errors.New("terraform.source is not known, since " + reasonOf(source))
 	}
-	u.source, u.Environment = text, notesOf(source).assumes
+	u.source, u.Environment = text, slices.Concat(c.assumes, notesOf(source).assumes)
+	u.Role, _ = stringOf(c.setting("iam_role"))
+	u.Excluded = c.excluded()
 	if u.files, err = c.generatedFiles(); err != nil {
 		return nil, err
 	}
@@ -108,20 +119,18 @@ func (r *Repository) Load(ctx context.Context, dir string) (*Unit, error) {
 	return u, nil
 }
 
-// Locates reports whether a backend would lead to another state without a setting.
-func Locates(setting string) bool {
-	return slices.Contains([]string{"bucket", "key", "workspace_key_prefix", "path", "workspace_dir", "address", "hostname", "organization", "workspaces"}, setting)
+// Unplaced is the error for a unit whose state cannot be found. It names no unit, so that a report tells one cause once.
+func Unplaced(what, why string) error {
+	return fmt.Errorf("%s is not known, since %s; the state's location, or backend_config, can be given instead", what, why)
 }
 
 func (u *Unit) readBackend(c *config) {
-	unplaced := func(what, why string) {
-		u.Unplaced = fmt.Errorf("%s: %s is not known, since %s; give the state's location, or backend_config", c.shown, what, why)
-	}
+	unplaced := func(what, why string) { u.Unplaced = Unplaced(what, why) }
 	state := c.section("remote_state")
 	if state.IsNull() {
 		for _, name := range slices.Sorted(maps.Keys(u.files)) {
 			if file := u.files[name]; file.holdsBackend() {
-				u.Unplaced, u.Environment = nil, append(u.Environment, file.assumes...)
+				u.Unplaced, u.BackendDoubt, u.Environment = nil, file.doubt, append(u.Environment, file.assumes...)
 				return
 			} else if file.unknown != "" && slices.Contains([]string{".tf", ".tofu"}, path.Ext(strings.TrimSuffix(name, ".json"))) {
 				unplaced("whether the generated "+name+" has a backend", file.unknown)
@@ -136,7 +145,7 @@ func (u *Unit) readBackend(c *config) {
 	}
 	for name, setting := range members(written) {
 		bare, _ := setting.UnmarkDeep()
-		if Locates(name) {
+		if backend.Locates(name) {
 			if u.Environment = append(u.Environment, notesOf(setting).assumes...); !bare.IsWhollyKnown() {
 				unplaced("the state's "+name, reasonOf(setting))
 			}
@@ -210,7 +219,7 @@ func (u *Unit) Workdir(ctx context.Context, outputs Outputs) (Workdir, error) {
 	}
 	w.FS = u.assemble(files, w.Dir, generated)
 	w.Inputs = c.inputs(w)
-	w.Assumes = slices.Concat(w.Assumes, notesOf(attribute(c.section("terraform"), "source")).assumes, u.repository.generated[u.Dir].assumes)
+	w.Assumes = slices.Concat(w.Assumes, c.assumes, notesOf(attribute(c.section("terraform"), "source")).assumes, u.repository.generated[u.Dir].assumes)
 	for _, name := range slices.Sorted(maps.Keys(generated)) {
 		file := generated[name]
 		w.Assumes = append(w.Assumes, file.assumes...)

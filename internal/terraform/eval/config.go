@@ -39,6 +39,9 @@ type Options struct {
 	UntrustedPackage string
 	// Environ is searched for TF_VAR_*, TF_DATA_DIR and the AWS provider's tag settings.
 	Environ []string
+	// Untrusted says that the root module came over the network. A variable that TF_VAR_* sets is then
+	// unknown: the module could send the value to a host of its choice, as part of a backend's address.
+	Untrusted bool
 	// PlanVariables are JSON trees. Only Variables are stronger.
 	PlanVariables map[string]any
 	// Workspace is assumed, if empty, to be the one selected in the directory, or "default".

@@ -36,7 +36,11 @@ type input struct {
 func (in *inputs) gather(f files, options Options) error {
 	in.addPassed(options.Inputs, false)
 	for name, raw := range options.prefixed("TF_VAR_") {
-		if v := in.declared[name]; v != nil && !in.incomplete {
+		switch v := in.declared[name]; {
+		case v == nil || in.incomplete:
+		case options.Untrusted:
+			in.given[name] = input{value: unknown("a fetched repository may not read TF_VAR_" + name + ": pass it with --var"), passed: true}
+		default:
 			in.given[name] = input{value: in.parseRaw(v, raw, false), where: "TF_VAR_" + name}
 		}
 	}
