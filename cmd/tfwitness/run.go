@@ -56,14 +56,25 @@ func trackedFindings(file *config.File) ([]finding.Finding, error) {
 	return findings, err
 }
 
-// namedFailures adds the names of a configuration file's stacks, which their errors lack.
+// namedFailures adds the names of a configuration file's stacks, which their errors lack. It tells each cause once.
 func namedFailures(file *config.File, stacks []finding.StackSummary, failure error) error {
 	if file.Stacks[0].Name == "" && file.Stacks[0].Repo == "" {
 		return failure
 	}
-	var errs []error
+	var causes []string
+	names := map[string][]string{}
 	for _, stack := range stacks {
-		errs = append(errs, fmt.Errorf("stack %s: %s", stack.Name, stack.Error))
+		if names[stack.Error] = append(names[stack.Error], stack.Name); len(names[stack.Error]) == 1 {
+			causes = append(causes, stack.Error)
+		}
+	}
+	var errs []error
+	for _, cause := range causes {
+		name := names[cause][0]
+		if more := len(names[cause]) - 1; more > 0 {
+			name += fmt.Sprintf(" and %d more", more)
+		}
+		errs = append(errs, fmt.Errorf("stack %s: %s", name, cause))
 	}
 	return errors.Join(errs...)
 }

@@ -107,6 +107,9 @@ func TestTerragruntStateThatOnlyARunCouldPlace(t *testing.T) {
 	i := terragruntEstate(t)
 	i.repo.Write(repoFiles{"terragrunt.hcl": strings.Replace(rootConfiguration, `"states"`, `run_cmd("./bucket")`, 1)})
 	wantText(t, i.run("discover", i.repo.Dir, "--offline").stdout, "the state's bucket is not known, since run_cmd()")
+	if out := i.run("audit", "--repo", i.repo.Dir); out.status != 1 || strings.Count(out.stderr, "run_cmd()") != 1 {
+		t.Errorf("one cause is to be told once: %d\n%s", out.status, out.stderr)
+	}
 	i.auditRepo("--backend-config", "bucket=states").want(t, 2, editedDays, editedDays)
 	i.auditRepo("--state", "s3://states/live/{edited,clean}").wantConfigured(t, map[string]string{"edited": "14"})
 }
