@@ -13,7 +13,6 @@ import (
 	"github.com/tfwitness/tfwitness/config"
 	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
-	"github.com/tfwitness/tfwitness/internal/terraform/eval/budget"
 )
 
 // variant is one way in which a unit's backend block is completed.
@@ -114,8 +113,8 @@ func (u *unit) evaluatedVariants(ctx context.Context, d backend.Declaration, set
 	for _, group := range groups {
 		given, _ := u.givenVariables(settings, defaultWorkspace) // Configuring the stack reports what is missing.
 		options := u.config
-		options.Variables, options.Budget = append(u.assignments(group), given...), budget.New(ctx)
-		loaded, err := eval.Load(options)
+		options.Variables = append(u.assignments(group), given...)
+		loaded, err := u.load(ctx, options)
 		if err != nil {
 			return []variant{{err: err}}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/tfwitness/tfwitness/internal/resource/types"
 	"github.com/tfwitness/tfwitness/internal/terraform"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
-	"github.com/tfwitness/tfwitness/internal/terraform/eval/budget"
 )
 
 // sampleSize is how many resources of the three services, and of the others, have their names compared.
@@ -85,9 +84,9 @@ func (n names) has(wanted names) bool {
 }
 
 // namesIn gives nil if the configuration cannot be loaded.
-func namesIn(ctx context.Context, options eval.Options, state *terraform.State) names {
-	options.State, options.Tofu, options.Budget = state, state.ByOpenTofu(), budget.New(ctx)
-	loaded, err := eval.Load(options)
+func (u *unit) namesIn(ctx context.Context, options eval.Options, state *terraform.State) names {
+	options.State, options.Tofu = state, state.ByOpenTofu()
+	loaded, err := u.load(ctx, options)
 	if err != nil {
 		return nil
 	}

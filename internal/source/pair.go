@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfwitness/tfwitness/internal/terraform"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
-	"github.com/tfwitness/tfwitness/internal/terraform/eval/budget"
 )
 
 // maxClaims bounds the units whose variables are chosen for one state, which takes several evaluations each.
@@ -49,8 +48,8 @@ func (p *pairing) sketch(ctx context.Context, u *unit, workspace string) []*sket
 	given, _ := whole.givenVariables(settings, workspace) // Configuring the stack reports what is missing.
 	for i, guess := range guesses {
 		options := whole.config
-		options.Variables, options.Workspace, options.Budget = slices.Concat(guess, given), workspace, budget.New(ctx)
-		if loaded, err := eval.Load(options); err == nil {
+		options.Variables, options.Workspace = slices.Concat(guess, given), workspace
+		if loaded, err := whole.load(ctx, options); err == nil {
 			p.sketches[key] = append(p.sketches[key], newSketch(loaded, workspace == ""))
 		} else if i == 0 {
 			p.broken[u] = err
@@ -151,7 +150,10 @@ func (u *unit) closest(ctx context.Context, l *located) (best choice, lead int, 
 	}
 	for i, workspace := range guesses {
 		c := u.configure(ctx, l, workspace)
-		found := namesIn(ctx, c.options, l.state)
+		found := c.names
+		if found == nil {
+			found = u.namesIn(ctx, c.options, l.state)
+		}
 		if n := found.lead(); found != nil && n >= 0 && (!ok || n > lead) {
 			best, lead, ok = c, n, true
 		}

@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tfwitness/tfwitness/config"
 	"github.com/tfwitness/tfwitness/internal/source/git"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
+	"github.com/tfwitness/tfwitness/internal/terraform/eval/budget"
 )
 
 // repository is the files of one entry's repo, as they are during one pass.
@@ -38,6 +40,8 @@ type repository struct {
 	// base has what all configurations in it share.
 	base    eval.Options
 	fetcher fetcher
+	// trees holds a func() (*eval.Tree, error) for each treeOf.
+	trees sync.Map
 }
 
 func (f *Finder) open(ctx context.Context, entry config.Stack) (*repository, error) {
@@ -95,6 +99,22 @@ func (r *repository) options(dir string) eval.Options {
 	options := r.base
 	options.Dir, options.Label, options.Fetch = path.Join(r.top, dir), dir, r.fetcher.forModule()
 	return options
+}
+
+type treeOf struct {
+	unit *unit
+	tofu bool
+}
+
+// load evaluates the unit's config with other variables, or another workspace or state. Its modules are read once a pass.
+func (u *unit) load(ctx context.Context, options eval.Options) (*eval.Config, error) {
+	read, _ := u.trees.LoadOrStore(treeOf{u, options.Tofu}, sync.OnceValues(func() (*eval.Tree, error) { return eval.ReadTree(options) }))
+	tree, err := read.(func() (*eval.Tree, error))()
+	if err != nil {
+		return nil, err
+	}
+	options.Budget = budget.New(ctx)
+	return tree.Load(options)
 }
 
 // mayHide reports whether a stack would be in a directory that could not be searched.

@@ -158,6 +158,8 @@ type choice struct {
 	files   []string
 	// basis says why these files, and gap why none.
 	basis, gap string
+	// names is set if the files were chosen by them.
+	names names
 }
 
 // configure gives a state of the unit its workspace and variables. It never looks
@@ -199,7 +201,7 @@ func (u *unit) configure(ctx context.Context, l *located, workspace string) choi
 			if slices.Equal(words, backendWords) {
 				basis = "named after the backend file"
 			}
-			if exact || l.state == nil || namesIn(ctx, with(u.assignments(group)), l.state).count(differs) == 0 {
+			if exact || l.state == nil || u.namesIn(ctx, with(u.assignments(group)), l.state).count(differs) == 0 {
 				return chosen(group, basis)
 			}
 		}
@@ -208,43 +210,45 @@ func (u *unit) configure(ctx context.Context, l *located, workspace string) choi
 	if len(groups) == 1 && !slices.ContainsFunc(groups[0], func(file settingsFile) bool { return !file.shared || len(file.words) > 0 }) {
 		return chosen(groups[0], "named as what every environment shares")
 	}
-	fitting := u.fitting(ctx, l.state, groups, with)
-	if len(fitting) == 1 {
-		return chosen(fitting[0], "the only ones that give the names in the state")
+	if group, reading := u.fitting(ctx, l.state, groups, with); group != nil {
+		c := chosen(group, "the only ones that give the names in the state")
+		c.names = reading
+		return c
 	}
 	return choice{options: with(u.undecided()), gap: fmt.Sprintf(
 		"the names in the state single out none of %s, so what they set is unknown; set var_files", list(fileGroup(u.variableFiles).names()))}
 }
 
-// fitting gives the groups under which the configuration has the names that the state has.
-func (u *unit) fitting(ctx context.Context, state *terraform.State, groups []fileGroup, with func([]eval.Assignment) eval.Options) (fit []fileGroup) {
+// fitting gives the one group under which the configuration has the names that the state has, and nil if there is not just one.
+func (u *unit) fitting(ctx context.Context, state *terraform.State, groups []fileGroup, with func([]eval.Assignment) eval.Options) (fit fileGroup, reading names) {
 	if state == nil || len(groups) > maxGroups {
-		return nil
+		return nil, nil
 	}
-	readings := []names{namesIn(ctx, with(u.undecided()), state)}
+	var readings []names
 	for _, group := range groups {
-		readings = append(readings, namesIn(ctx, with(u.assignments(group)), state))
+		next := u.namesIn(ctx, with(u.assignments(group)), state)
+		if next == nil { // Files that cannot be loaded may yet be the right ones.
+			return nil, nil
+		}
+		readings = append(readings, next)
 	}
 	// A name that no file bears on says nothing of them, even if it awaits a rename.
-	wanted := telling(readings)
+	wanted := telling(append(readings, u.namesIn(ctx, with(u.undecided()), state)))
 	for i, group := range groups {
-		switch reading := readings[i+1]; {
-		case reading == nil: // Files that cannot be loaded may yet be the right ones.
-			return nil
-		case reading.has(wanted):
-			fit = append(fit, group)
+		if !readings[i].has(wanted) {
+			continue
+		} else if fit != nil {
+			return nil, nil
 		}
-	}
-	if len(fit) != 1 {
-		return fit
+		fit, reading = group, readings[i]
 	}
 	// If the names hold whatever these files say, and the defaults would do, there may be no file at all.
-	set := u.sets(fit[0]...)
+	set := u.sets(fit...)
 	needed := slices.ContainsFunc(set, func(name string) bool { return !u.outline.Variables[name] })
-	if !needed && namesIn(ctx, with(unknown(set, "is left open")), state).has(wanted) {
-		return nil
+	if fit == nil || !needed && u.namesIn(ctx, with(unknown(set, "is left open")), state).has(wanted) {
+		return nil, nil
 	}
-	return fit
+	return fit, reading
 }
 
 // list keeps a message short.

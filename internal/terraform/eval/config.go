@@ -87,22 +87,46 @@ type Config struct {
 	warnings []string
 }
 
-// Load reads a configuration and its variables. No error shows a value.
-func Load(options Options) (*Config, error) {
+// Tree is the modules of a configuration, on which no variable, workspace or state bears. It is safe for concurrent use.
+type Tree struct {
+	files    files
+	root     *moduleNode
+	moves    *moves
+	warnings []string
+}
+
+// ReadTree reads the root module and those that it calls.
+func ReadTree(options Options) (*Tree, error) {
 	options.Dir = path.Clean(options.Dir)
 	packages := overlay.New(options.FS)
 	options.FS = packages
-	c := &Config{files: files{options.FS, options.Dir, options.Label}, digests: map[string]string{}}
-	l := loader{files: c.files, options: options, packages: packages, modules: map[string]*module{}}
+	l := loader{files: files{options.FS, options.Dir, options.Label}, options: options, packages: packages, modules: map[string]*module{}}
 	root, err := l.loadRoot()
 	if err != nil {
 		return nil, err
 	}
-	if c.moves, err = newMoves(l.nodes); err != nil {
+	moves, err := newMoves(l.nodes)
+	if err != nil {
 		return nil, err
 	}
+	return &Tree{l.files, root, moves, l.warnings}, nil
+}
+
+// Load reads a configuration and its variables. No error shows a value.
+func Load(options Options) (*Config, error) {
+	tree, err := ReadTree(options)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Load(options)
+}
+
+// Load gives the tree its variables, workspace and state. The options locate the same files as when it was read.
+func (t *Tree) Load(options Options) (_ *Config, err error) {
+	options.FS, options.Dir = t.files.fs, t.files.dir
+	c := &Config{files: t.files, moves: t.moves, digests: map[string]string{}}
 	e := newEvaluator(options)
-	in := inputs{evaluator: e, declared: root.variables, given: map[string]input{}, incomplete: options.FromSavedPlan}
+	in := inputs{evaluator: e, declared: t.root.variables, given: map[string]input{}, incomplete: options.FromSavedPlan}
 	if err := in.gather(c.files, options); err != nil {
 		return nil, err
 	}
@@ -111,10 +135,10 @@ func Load(options Options) (*Config, error) {
 	}
 	e.workspace, e.ambient = options.workspace(c.files), options.ambientTags()
 	e.state, c.blocked = indexState(options.State, c.moves)
-	c.root = newInstance(e, root)
+	c.root = newInstance(e, t.root)
 	c.root.assumes.assumes = slices.Sorted(slices.Values(options.Assumes))
 	c.imports = readImports(c.root)
-	c.warnings = slices.Concat(l.warnings, in.warnings)
+	c.warnings = slices.Concat(t.warnings, in.warnings)
 	return c, nil
 }
 
