@@ -131,6 +131,12 @@ func (r rewriter) key(key string, at position) string {
 
 // string opens a JSON document, which keeps its spelling unless something in it changes.
 func (r rewriter) string(text string, at position) string {
+	if slices.Contains(at.keys, "endpoints") {
+		// The aws provider joins the brokers that AWS lists one by one.
+		brokers := strings.Split(text, ",")
+		r.list(at, brokers)
+		return strings.Join(brokers, ",")
+	}
 	if !strings.HasPrefix(strings.TrimSpace(text), "{") || at.tag != "" || !json.Valid([]byte(text)) || r.whole != nil && r.whole(text, at) {
 		return r.text(text, at)
 	}

@@ -167,7 +167,10 @@ func (s *secrets) learnLeaves(subject judge.Subject) {
 			if !leaf.Written() {
 				s.defaults.add(families, key, meant)
 			} else if leaf.Masked {
-				s.masked.add(families, key, spelled)
+				// AWS may have as a list what Terraform joins.
+				for _, text := range append(strings.Split(spelled, ","), spelled) {
+					s.masked.add(families, key, text)
+				}
 			}
 			if leaf.MaskedKey {
 				s.masked.add(families, key, leaf.Path[len(leaf.Path)-1].Key)
@@ -255,6 +258,10 @@ func (s *secrets) isMasked(text string, at position) bool {
 	}
 	if at.marked || s.masked.has(text, at) {
 		return true
+	}
+	if at.endsIn("parameters", "defaultvalue") || at.endsIn("parameters", "description") {
+		// Image Builder reads these out of a component's or a workflow's document.
+		return s.maskedKeys[inFamily{at.family, "data"}]
 	}
 	return at.past && slices.ContainsFunc(append(slices.Clip(at.keys), "tag "+at.tag), func(key string) bool {
 		return s.maskedKeys[inFamily{at.family, key}]

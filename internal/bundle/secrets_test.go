@@ -198,3 +198,29 @@ func TestUserDataGoes(t *testing.T) {
 	}
 	wantNone(t, saved.Zip, stated, "boot-secret")
 }
+
+func TestWhatAWSReadsOutOfASensitiveDocumentGoes(t *testing.T) {
+	t.Parallel()
+	s := load(t, "imagebuilder-clean-minimal")
+	s.edit(liveFile, `"data": "`, `"parameters": [{"name": "Token", "type": "string", "defaultValue": ["default-secret"], "description": "or other-secret"}], `+
+		`"changeDescription": "by hand", "data": "# default-secret or other-secret\n`)
+	s.mark("data")
+	audited, saved := s.record(stateOnly)
+	if len(audited) == 0 || saved.Differences != nil {
+		t.Errorf("%d findings, and the differences %q", len(audited), saved.Differences)
+	}
+	wantNone(t, saved.Zip, "default-secret", "other-secret")
+}
+
+func TestEachBrokerOfASensitiveListGoes(t *testing.T) {
+	t.Parallel()
+	s := load(t, "field-lambda-kafka-new-defaults")
+	s.edit(stateFile, `"self_managed_event_source": \[\]`, `"self_managed_event_source": [{"endpoints": {"KAFKA_BOOTSTRAP_SERVERS": "heron:9092,egret:9092"}}]`)
+	s.edit(liveFile, `"BatchSize": \d+`, `"BatchSize": 7, "SelfManagedEventSource": {"Endpoints": {"KAFKA_BOOTSTRAP_SERVERS": ["egret:9092", "heron:9092"]}}`)
+	s.mark("self_managed_event_source")
+	audited, saved := s.record(stateOnly)
+	if len(audited) != 1 || saved.Differences != nil {
+		t.Errorf("%d findings, and the differences %q", len(audited), saved.Differences)
+	}
+	wantNone(t, saved.Zip, "heron", "egret")
+}
