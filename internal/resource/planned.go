@@ -60,5 +60,5 @@ func (w *Witnesses) Supplied(path compare.Path) bool {
 	}
 	// A plan's own record of the configuration leaves out dynamic blocks, which
 	// only the aws provider has.
-	return w.Change.Arguments[attribute] || !w.Type.viaCloudControl()
+	return w.Change.Arguments[attribute] || !w.Type.ViaCloudControl()
 }

@@ -19,6 +19,3 @@ func (w *Witnesses) RunningCode() (RunningCode, bool) {
 	code := w.Type.Runs(w.scope)
 	return code, code.Digest != ""
 }
-
-// ViaCloudControl reports whether the provider applies the type through Cloud Control.
-func (t *Type) ViaCloudControl() bool { return t.viaCloudControl() }

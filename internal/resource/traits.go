@@ -64,6 +64,16 @@ func (w *Witnesses) Traits(path compare.Path) Traits {
 // HoldsData reports whether replacing the object destroys what is stored in it.
 func (w *Witnesses) HoldsData() bool { return w.Type.HoldsData }
 
+// OwnInputs names the attributes that only Terraform knows. The state has them as they were last applied.
+func (w *Witnesses) OwnInputs() (names []string) {
+	for _, f := range w.fields {
+		if f.role == neverReturned {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
 // Inline gives the objects that attributes hold and another resource may own.
 func (w *Witnesses) Inline() map[string]Object {
 	var inline map[string]Object

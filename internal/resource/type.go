@@ -71,6 +71,6 @@ func (t *Type) layoutFor(state Attributes) *Layout {
 	return cmp.Or(t.OlderLayout(state), t.Layout)
 }
 
-// viaCloudControl reports whether the type is awscc's, which has nested
+// ViaCloudControl reports whether the type is awscc's, which has nested
 // attributes in place of blocks, and no default tags.
-func (t *Type) viaCloudControl() bool { return strings.HasPrefix(t.Name, "awscc_") }
+func (t *Type) ViaCloudControl() bool { return strings.HasPrefix(t.Name, "awscc_") }

@@ -63,7 +63,7 @@ func (t *Type) Project(inputs Inputs, read Reader) (*Witnesses, error) {
 	reply, unoffered, err := t.fetch(read, inputs.Object, inputs.State)
 	w := &Witnesses{
 		Inputs: inputs, Type: t, Modified: lastChange(reply), UnknownFields: map[string][]any{},
-		scope:  &Scope{Object: inputs.Object, State: inputs.State, Reply: reply, Config: inputs.Config, CloudControl: t.viaCloudControl()},
+		scope:  &Scope{Object: inputs.Object, State: inputs.State, Reply: reply, Config: inputs.Config, CloudControl: t.ViaCloudControl()},
 		fields: layout.fields, lacking: map[*field]bool{},
 	}
 	w.touches = sync.OnceValue(w.findTouches)
@@ -109,6 +109,10 @@ func (w *Witnesses) project() {
 	w.excusePlan()
 	w.ForeignAttributes = slices.Sorted(maps.Keys(foreign))
 }
+
+// Reply gives AWS's reply as the declaration sees it, for what no attribute holds.
+// The caller must not change it.
+func (w *Witnesses) Reply() map[string]any { return w.scope.Reply }
 
 // declares reports whether the state or the configuration sets something that is read from a companion.
 func (w *Witnesses) declares(companion string) bool {
