@@ -76,6 +76,9 @@ func lambdaExamples(t *testing.T) []example {
 		{written{"aws_lambda_function_scaling_config", scaling + `[{"max_execution_environments":8}]`, `"function_state":"Pending"`},
 			scaled(`"RequestedFunctionScalingConfig":{"MinExecutionEnvironments":3,"MaxExecutionEnvironments":8},"AppliedFunctionScalingConfig":{"MaxExecutionEnvironments":4}`),
 			`"MaxExecutionEnvironments":8`, `"MaxExecutionEnvironments":9`, "drift r0 function_scaling_config.max_execution_environments"},
+		{written{"aws_lambda_function_scaling_config", scaling + `[{"min_execution_environments":5}]`, `"function_state":"Active"`},
+			scaled(`"AppliedFunctionScalingConfig":{"MinExecutionEnvironments":5}`),
+			`:5}`, `:5,"MaxExecutionEnvironments":6}`, "drift r0 function_scaling_config.max_execution_environments"},
 
 		{warm, live, `"2":0.1`, `"2":0.5`, `drift r0 routing_config.additional_version_weights["2"]`},
 		{warm, live, `"RequestedProvisionedConcurrentExecutions":4`, `"RequestedProvisionedConcurrentExecutions":40`,

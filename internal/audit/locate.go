@@ -148,7 +148,25 @@ func (l *locator) complete(t *target) error {
 	if place.Account == "" && t.of.ViaCloudControl() && t.object.Name != "" {
 		l.joinNamesake(t)
 	}
+	if place.Region == "" && t.of.ViaCloudControl() {
+		place.Region = l.regionOfAWSProvider()
+	}
 	return nil
+}
+
+// regionOfAWSProvider gives the one region that the state's aws resources are in,
+// or "". It is a better guess for awscc than the region of whoever audits.
+func (l *locator) regionOfAWSProvider() string {
+	var all neighbours
+	for _, groups := range []map[terraform.Provider]*neighbours{l.audited, l.others} {
+		for provider, n := range groups {
+			if provider.Type == "aws" {
+				all.places = append(all.places, n.places...)
+			}
+		}
+	}
+	region, _ := all.agreed(func(p collectors.Place) string { return p.Region })
+	return region
 }
 
 // joinNamesake puts an awscc attachment where the aws provider has the one function of that name.
@@ -169,7 +187,7 @@ func (s *stackPass) locate() error {
 	var homeless []*target
 	for _, instance := range s.state.Instances {
 		declared := s.tally.count(instance)
-		if _, standing := types.Lookup(instance.Type); instance.Data || standing == types.OutOfScope {
+		if _, standing := types.Lookup(instance.Type); instance.Data || standing == types.OutOfScope && types.KindOf(instance.Type) == "" {
 			continue
 		}
 		attributes, err := instance.Attributes()

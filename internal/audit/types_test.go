@@ -100,7 +100,7 @@ func auditWritten(t *testing.T, live string, options audit.Options, resources ..
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := result.Summary; s.Resources.Checked != len(resources) || len(s.UnknownAttributes)+len(s.UnknownFields) > 0 {
+	if s := result.Summary; s.Resources.Checked+s.Resources.Unchecked+s.Resources.OutOfScope != len(resources) || len(s.UnknownAttributes)+len(s.UnknownFields) > 0 {
 		t.Errorf("the summary is %+v", s)
 	}
 	return result
@@ -177,6 +177,10 @@ func TestTwoTypesOnOneObjectAreContested(t *testing.T) {
 			[]string{"contested r0", "drift r1 policy.Statement[Sid=uploads]"}},
 		"a third statement": {edited(t, live, organisation, `"Sid":"stray"`), []written{awsPermission, renderPolicy(openToUploads)},
 			[]string{"contested r0", "drift r1 policy.Statement[Sid=stray]"}},
+		"a capacity provider": {inRegion(`"capacityProviders":{"c":{"State":"Active"}}`), []written{
+			{"aws_lambda_capacity_provider", `"name":"c"`, `"arn":"` + lambdaARN + `capacity-provider:c"`},
+			{"awscc_lambda_capacity_provider", `"capacity_provider_name":"c"`, `"arn":"` + lambdaARN + `capacity-provider:c"`},
+		}, []string{"contested r0"}},
 		"another function's permission": {live, []written{awsccAliasPermission, renderPolicy(openToOrganisation, openToUploads)}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -215,6 +219,42 @@ func TestAnAwsccResourceWithNoARNFindsItsRegion(t *testing.T) {
 
 	settings.state += `,"@identity":{"account_id":"123456789012","region":"eu-west-1","function_name":"f"}`
 	wantFindings(t, auditWritten(t, live, audit.Options{}, settings))
+}
+
+func TestAnAwsccRegistrySettingIsWhereTheAWSProviderIs(t *testing.T) {
+	t.Parallel()
+	live := `{"123456789012/eu-west-1":{"registry":{"scanningConfiguration":{"scanType":"ENHANCED"}}}}`
+	scanning := written{"awscc_ecr_registry_scanning_configuration", `"scan_type":"ENHANCED"`, identified("registry_id", "123456789012")}
+	queueIn := func(region string) written {
+		return written{"aws_sqs_queue", "", `"arn":"arn:aws:sqs:` + region + `:123456789012:q"`}
+	}
+	wantFindings(t, auditWritten(t, live, audit.Options{}, scanning, queueIn("eu-west-1"), written{"google_compute_address", "", `"region":"us-central1"`}))
+	wantFindings(t, auditWritten(t, live, audit.Options{}, scanning, queueIn("eu-west-1"), queueIn("eu-west-2")), "drift r0 scan_type")
+}
+
+func TestConcurrencyThatAnUnauditedTypeSetsIsNotUnmanaged(t *testing.T) {
+	t.Parallel()
+	warm := func(qualifier string) string {
+		return `"` + qualifier + `":{"FunctionArn":"` + functionARN + "f:" + qualifier + `","RequestedProvisionedConcurrentExecutions":2}`
+	}
+	live := inRegion(`"functions":{"f":{"Configuration":{"FunctionName":"f"},"ProvisionedConcurrencyConfigs":{` + warm("3") + "," + warm("4") + "," + warm("live") + `}}}`)
+	wantFindings(t, auditWritten(t, live, audit.Options{Sweeps: func(string, string) bool { return true }}, bareFunction,
+		written{"awscc_lambda_version", `"function_name":"f"`, identified("function_arn", functionARN+"f:3")},
+		written{"aws_appautoscaling_target", `"resource_id":"function:f:live"`, ""},
+	), "unmanaged r0 provisioned_concurrency[qualifier=4]")
+}
+
+func TestAdviceSpellsATagAsTheStateDoes(t *testing.T) {
+	t.Parallel()
+	live := inRegion(`"repositoryCreationTemplates":{"p":{"prefix":"p","resourceTags":[{"Key":"k","Value":"new"}]}}`)
+	for want, template := range map[string]written{
+		`write k = "new" in`:                    {"aws_ecr_repository_creation_template", `"prefix":"p","resource_tags":{"k":"old"}`, ""},
+		`write { key = "k", value = "new" } in`: {"awscc_ecr_repository_creation_template", `"prefix":"p","resource_tags":[{"key":"k","value":"old"}]`, ""},
+	} {
+		if found := auditWritten(t, live, audit.Options{}, template).Findings; len(found) != 1 || !strings.Contains(found[0].Advice, want) {
+			t.Errorf("no advice says %s: %+v", want, found)
+		}
+	}
 }
 
 func TestAnAwsccLayerIsComparedWithItsPackage(t *testing.T) {

@@ -170,7 +170,7 @@ func (r *Recorder) addRelated(p *selection) {
 	for _, s := range r.stacks {
 		if s.Err == nil && len(p.attached) > 0 && slices.ContainsFunc(s.State.Instances, func(i *terraform.Instance) bool {
 			_, standing := types.Lookup(i.Type)
-			return (i.Deposed || standing == types.Unchecked) && presumedOwner(i, p.attached)
+			return (i.Deposed || standing != types.Audited) && presumedOwner(i, p.attached)
 		}) {
 			p.stacks[s.Name] = true
 		}

@@ -2,6 +2,7 @@ package resource
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -28,11 +29,27 @@ func (w *Witnesses) Argument(path compare.Path) string {
 	if !isFlat {
 		return ""
 	}
-	key := last.Key
-	if !hclsyntax.ValidIdentifier(key) {
-		key = string(hclwrite.TokensForValue(cty.StringVal(key)).Bytes())
+	key := spell(cty.StringVal(last.Key))
+	if f := passed[len(passed)-1]; f.form == mapForm && w.statesPairs(passed) {
+		keyName, valueName := f.pairNames()
+		return fmt.Sprintf("{ %s = %s, %s = %s }", keyName, key, valueName, spell(flat))
 	}
-	return key + " = " + string(hclwrite.TokensForValue(flat).Bytes())
+	if hclsyntax.ValidIdentifier(last.Key) {
+		key = last.Key
+	}
+	return key + " = " + spell(flat)
+}
+
+func spell(value cty.Value) string { return string(hclwrite.TokensForValue(value).Bytes()) }
+
+// statesPairs reports whether the state has a list at the dictionary that the fields lead to.
+func (w *Witnesses) statesPairs(passed []*field) bool {
+	var names []string
+	for _, f := range passed {
+		names = append(names, f.name)
+	}
+	_, isList := w.State.Get(names...).([]any)
+	return isList
 }
 
 // hclValue takes a scalar, or a list of them.

@@ -22,7 +22,7 @@ var ScalingConfig = &Type{
 const requestedScaling, appliedScaling = "RequestedFunctionScalingConfig", "AppliedFunctionScalingConfig"
 
 func scalingLimits() Fields {
-	return Block("function_scaling_config", Number("min_execution_environments", "max_execution_environments").Generated().ZeroCounts())
+	return Block("function_scaling_config", Number("min_execution_environments").Or(3).ZeroCounts(), Number("max_execution_environments").NoDefault().ZeroCounts())
 }
 
 // recallRequestedScaling serves because AWS clears a request once it has taken effect.

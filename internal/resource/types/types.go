@@ -93,10 +93,17 @@ func Lookup(name string) (*resource.Type, Standing) {
 	return nil, OutOfScope
 }
 
+// unaudited holds the types that own an attachment without being audited.
+var unaudited = map[string]collectors.Kind{
+	"awscc_lambda_version":                         collectors.ProvisionedConcurrency,
+	"aws_appautoscaling_target":                    collectors.ProvisionedConcurrency,
+	"awscc_applicationautoscaling_scalable_target": collectors.ProvisionedConcurrency,
+}
+
 // KindOf gives the kind of object that a type owns, or "".
 func KindOf(name string) collectors.Kind {
 	if t := byName()[name]; t != nil {
 		return t.Identity.Kind
 	}
-	return ""
+	return unaudited[name]
 }
