@@ -2,7 +2,6 @@ package attribution
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfwitness/tfwitness/compare"
@@ -34,8 +33,13 @@ func (h History) Value(w *resource.Witnesses, path compare.Path, now time.Time) 
 	// With no value to go by, the last record is the right one only if none is still on its way.
 	// Nor has whoever made an object changed it.
 	if now.Sub(w.Modified) < Delay && !slices.ContainsFunc(h, func(c *Call) bool { return !c.ended().Before(w.Modified) }) ||
-		b.Author.Via == finding.ViaTerraform && strings.HasPrefix(b.Author.Event, "Create") {
+		b.Author.Via == finding.ViaTerraform && b.created {
 		return Blame{}
+	}
+	// An apply puts right what came before it. Anyone can send Terraform's user agent, so the state must be as new as the call.
+	stated := resource.ParseMoment(w.State.Text("last_modified")).Add(callLength)
+	if i := slices.IndexFunc(b.Earlier, func(a finding.Author) bool { return a.Via == finding.ViaTerraform && !a.Time.After(stated) }); i >= 0 {
+		b.Earlier, b.Certain = b.Earlier[:i], true
 	}
 	return b
 }
@@ -152,79 +156,6 @@ func (c *Call) statement(id string) map[string]any {
 		return statements[i]
 	}
 	return nil
-}
-
-// Attachment blames something that hangs on an object, by the JSON that shows it.
-func (h History) Attachment(o resource.Object, shown []byte) Blame {
-	value := decode([]byte(`{"shown":` + string(shown) + "}"))["shown"]
-	return h.blame(func(c *Call) bearing {
-		switch {
-		case c.removed(o):
-			return setOther
-		case !c.wrote(o) || c.op.effect == touches || c.op.effect >= deletes:
-			return silent
-		case c.Object.Part != "":
-			return setSame
-		case o.Part != "":
-			return bearingOf(alike(value, c.statement(o.Part)), true)
-		}
-		return c.onShown(value)
-	})
-}
-
-// onShown takes some members of an object's reply, one of them alone, or the document in one.
-func (c *Call) onShown(value any) bearing {
-	sent, answered := c.sent(), c.answered()
-	for _, member := range sent {
-		if text, isText := member.(string); isText && (value == text || decode([]byte(text)) != nil && alike(value, decode([]byte(text)))) {
-			return setSame
-		}
-	}
-	shown, _ := value.(map[string]any)
-	common := 0
-	for name, held := range shown {
-		if asked := resource.Lookup(sent, name); asked != nil {
-			if common++; !alike(held, asked) && !alike(held, resource.Lookup(answered, name)) {
-				return setOther
-			}
-		}
-	}
-	if common == 0 && c.op.effect == updates {
-		return silent
-	}
-	return bearingOf(common > 0, true)
-}
-
-// alike compares AWS's value with a record's, which spells keys in another case and leaves out what is empty.
-func alike(held, recorded any) bool {
-	members, isObject := held.(map[string]any)
-	others, bothObjects := recorded.(map[string]any)
-	if !isObject || !bothObjects {
-		list, isList := held.([]any)
-		otherList, _ := recorded.([]any)
-		if isList && recorded != nil {
-			return slices.EqualFunc(list, otherList, alike)
-		}
-		return isEmpty(held) && isEmpty(recorded) || compare.Equal(compare.Parse(held), compare.Parse(recorded))
-	}
-	for _, side := range []map[string]any{members, others} {
-		for key := range side {
-			if !alike(resource.Lookup(members, key), resource.Lookup(others, key)) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func isEmpty(value any) bool {
-	members, isObject := value.(map[string]any)
-	for _, member := range members {
-		if !isEmpty(member) {
-			return false
-		}
-	}
-	return isObject || value == nil
 }
 
 // Code blames the digest of the code that a function runs.

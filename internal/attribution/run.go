@@ -14,8 +14,11 @@ type Blame struct {
 	Certain bool
 	// Later holds the authors of the calls that sent the same value again.
 	Later []finding.Author
-	// Earlier holds, where the value is withheld, those who could have set it as well.
+	// Earlier holds those who have set a part of it or, where the value is withheld, could have.
 	Earlier []finding.Author
+
+	// created is set when the author of a withheld value made the object, and refuted when the last call set another value.
+	created, refuted bool
 }
 
 // bearing is what one call says of the value that AWS holds now.
@@ -41,35 +44,35 @@ func bearingOf(same, known bool) bearing {
 	return setOther
 }
 
-type sighting struct {
+type weighedCall struct {
 	*Call
 	bearing bearing
 }
 
 // blame finds the earliest in the unbroken run of calls that set the present value.
 func (h History) blame(weigh func(*Call) bearing) Blame {
-	var seen []sighting // the newest first
+	var seen []weighedCall // the newest first
 	for _, c := range slices.Backward(h) {
 		if b := weigh(c); b != silent && (b != foundSame || len(seen) > 0) {
-			seen = append(seen, sighting{c, b})
+			seen = append(seen, weighedCall{c, b})
 		}
 	}
 	// Messages may pass each other, so the calls of the last second may be in any order.
-	if i := slices.IndexFunc(seen, func(s sighting) bool { return s.bearing == setSame }); i > 0 && seen[0].bearing == setOther &&
+	if i := slices.IndexFunc(seen, func(s weighedCall) bool { return s.bearing == setSame }); i > 0 && seen[0].bearing == setOther &&
 		seen[i].Author.Time.Equal(seen[0].Author.Time) {
 		seen = seen[i:]
 	}
 	switch {
 	case len(seen) == 0, seen[0].bearing == setOther:
 		// The record that matters is late, or too old.
-		return Blame{}
+		return Blame{refuted: len(seen) > 0}
 	case seen[0].bearing == setUnseen:
 		return lastThatCould(seen)
 	}
 	return firstOfRun(seen)
 }
 
-func firstOfRun(seen []sighting) (b Blame) {
+func firstOfRun(seen []weighedCall) (b Blame) {
 	var first *Call
 	stoodBefore := false
 	for _, s := range seen {
@@ -91,17 +94,18 @@ func firstOfRun(seen []sighting) (b Blame) {
 	if stoodBefore || first.Isolated {
 		return Blame{}
 	}
-	b.Author = first.signed(finding.MatchValue)
+	b.Author = first.authorBy(finding.MatchValue)
 	return b
 }
 
-func lastThatCould(seen []sighting) Blame {
+func lastThatCould(seen []weighedCall) Blame {
 	if seen[0].Isolated {
 		return Blame{}
 	}
-	b := Blame{Author: seen[0].signed(finding.MatchObject), Certain: seen[0].op.effect == creates}
+	created := seen[0].op.effect == creates
+	b := Blame{Author: seen[0].authorBy(finding.MatchObject), Certain: created, created: created}
 	for _, s := range seen[1:] {
-		if s.bearing != setUnseen || s.Author.Via == finding.ViaTerraform || s.op.effect == creates {
+		if s.bearing != setUnseen || s.op.effect == creates {
 			b.Certain = true
 			break
 		}
@@ -110,7 +114,7 @@ func lastThatCould(seen []sighting) Blame {
 	return b
 }
 
-func (c *Call) signed(match finding.Match) *finding.Author {
+func (c *Call) authorBy(match finding.Match) *finding.Author {
 	author := c.Author
 	author.Match = match
 	return &author
