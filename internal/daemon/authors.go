@@ -21,15 +21,15 @@ func (d *daemon) awaitAuthors(ctx context.Context) {
 func (d *daemon) askForAuthors(ctx context.Context) {
 	current := d.setup.Load()
 	d.mu.Lock()
-	unsigned := d.memory.Unsigned(time.Now())
+	awaiting := d.memory.AwaitingAuthors(time.Now())
 	d.mu.Unlock()
-	if len(unsigned) == 0 || current.NoAttribution {
+	if len(awaiting) == 0 || current.NoAttribution {
 		return
 	}
 	aws := current.estate.Collector().Begin(ctx)
 	defer aws.Close()
 	view := d.trail.View(ctx, aws, current.estate.Lookups(), func() {})
-	for family := range current.index.Families(unsigned) {
+	for family := range current.index.Families(awaiting) {
 		for _, touched := range view.Refresh(collectors.Place{Account: family.Account, Region: family.Region}) {
 			if touched == family {
 				d.hints.add(hint{families: []attribution.Family{family}})

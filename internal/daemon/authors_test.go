@@ -52,8 +52,8 @@ func (r *rig) noise(count int) {
 	r.must(r.aws.Log(records...))
 }
 
-// hear follows a message as the last of its tries, and reports whether it is then to be deleted.
-func (r *rig) hear(message string) (deleted bool) {
+// receive follows a message as the last of its tries, and reports whether it is then to be deleted.
+func (r *rig) receive(message string) (deleted bool) {
 	r.Helper()
 	d := r.daemon
 	d.feed.receipts, d.hints.waiting = nil, nil
@@ -115,7 +115,7 @@ func TestLookAtOtherCodeWaitsForAnApply(t *testing.T) {
 	r.run(1)
 	upload := editOf("orders", pipeline, 0, `"publish":false`)
 	upload.Action, upload.UserAgent = "lambda:UpdateFunctionCode20150331v2", "HashiCorp/1.0 Terraform/1.11.4"
-	if deleted := r.hear(fakeaws.Envelope(upload.Record())); !deleted || r.countOpen() != 0 || len(r.daemon.memory.Records) == 0 {
+	if deleted := r.receive(fakeaws.Envelope(upload.Record())); !deleted || r.countOpen() != 0 || len(r.daemon.memory.Records) == 0 {
 		t.Errorf("deleted is %t, with %+v", deleted, r.daemon.memory.Records)
 	}
 }
@@ -125,7 +125,7 @@ func TestLookAfterTheOutputIsRotated(t *testing.T) {
 	r.want()
 	r.daemon.reload()
 	r.edit("live.json", `"Timeout": 3`, `"Timeout": 60`)
-	if r.hear(fakeaws.Envelope(editOf("refunds", oncall, 0, `"timeout":60`).Record())); r.countOpen() != 1 {
+	if r.receive(fakeaws.Envelope(editOf("refunds", oncall, 0, `"timeout":60`).Record())); r.countOpen() != 1 {
 		t.Errorf("%d findings are open", r.countOpen())
 	}
 }
@@ -135,11 +135,11 @@ func TestLookThatFailsLeavesItsMessageUntilAFullPass(t *testing.T) {
 	r.want()
 	r.aws.SetOptions(fakeaws.Options{Deny: []string{"lambda:GetFunction"}})
 	message := fakeaws.Envelope(editOf("refunds", oncall, time.Hour, `"timeout":60`).Record())
-	if r.hear(message) {
+	if r.receive(message) {
 		t.Error("the message is deleted with nothing saved")
 	}
 	r.now = clock().Add(-30 * time.Minute)
-	if r.run(1); !r.hear(message) {
+	if r.run(1); !r.receive(message) {
 		t.Error("the message stays after a full pass")
 	}
 }
@@ -150,7 +150,7 @@ func TestLookLeavesTheCommandsOfOtherStacks(t *testing.T) {
 	r.configure(stateOnly + "  - {name: other, state: other.tfstate}\n")
 	r.edit("live.json", `"Timeout": 3`, `"Timeout": 60`)
 	r.want("opened drift shop aws_lambda_function.refunds timeout", "opened missing other aws_lambda_function.other")
-	r.hear(fakeaws.Envelope(editOf("other", oncall, 0, `"timeout":60`).Record()))
+	r.receive(fakeaws.Envelope(editOf("other", oncall, 0, `"timeout":60`).Record()))
 	for _, record := range r.daemon.memory.Records {
 		if record.Event.Stack == "shop" && record.Event.Fix == nil {
 			t.Errorf("no command is left in %+v", record.Event)
@@ -164,7 +164,7 @@ func TestLookAndADisabledSweepAskCloudTrailNothing(t *testing.T) {
 	r.now = r.now.Add(-24 * time.Hour)
 	r.edit("live.json", "shop/web@sha256:7f", "shop/web@sha256:00")
 	r.run(1)
-	if r.hear(deletion); r.countOpen() == 0 || r.aws.Stats().Calls[lookups] != 0 {
+	if r.receive(deletion); r.countOpen() == 0 || r.aws.Stats().Calls[lookups] != 0 {
 		t.Errorf("%d findings are open after %d lookups", r.countOpen(), r.aws.Stats().Calls[lookups])
 	}
 }

@@ -116,7 +116,7 @@ func (f *feed) take(message collectors.Message) {
 	f.messages.WithLabelValues("followed").Inc()
 	h := hint{families: families, manner: manner{prompt: true}, due: time.Now().Add(gathering), receipt: message.ReceiptHandle}
 	if call != nil {
-		f.trail.Hear(call)
+		f.trail.Add(call)
 		h.made = call.Author.Time
 		h.applying = call.Author.Via == finding.ViaTerraform || call.Author.Via == finding.ViaCloudFormation
 	}

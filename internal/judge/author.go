@@ -43,14 +43,14 @@ func (s Subject) attribute(r *Result) {
 	for i := range r.findings {
 		switch f := &r.findings[i]; f.Facts.Check {
 		case finding.CheckExists:
-			s.Stack.Trail.sign(f, s.Type, s.Object, func(h attribution.History) attribution.Blame { return h.Absence(s.Object) })
+			s.Stack.Trail.nameAuthor(f, s.Type, s.Object, func(h attribution.History) attribution.Blame { return h.Absence(s.Object) })
 		case finding.CheckState, finding.CheckConfig:
 			path := compare.Locate(f.Facts.Path, s.Live, s.Stated, s.Wanted)
 			if _, written := s.Origin(path); !written {
 				f.Facts.Blame.Applying = s.Stack.Trail.applying(s.Type, s.Stack.Trail.Of(attribution.FamilyOf(s.Object.Ref)))
 				continue
 			}
-			s.Stack.Trail.sign(f, s.Type, s.Object, func(h attribution.History) attribution.Blame {
+			s.Stack.Trail.nameAuthor(f, s.Type, s.Object, func(h attribution.History) attribution.Blame {
 				b := h.Value(s.Witnesses, path, s.Stack.Trail.Now)
 				if f.Facts.Check == finding.CheckConfig && byTerraform(s.Type, b.Author) {
 					// AWS holds what was applied, and it is the configuration that has moved.
@@ -87,14 +87,14 @@ func AttributeAttachments(results []*Result, findings []finding.Finding) {
 	for _, r := range results {
 		for _, a := range r.attachments {
 			if f := unmanaged[a.finding.ID]; f != nil && r.stack.Trail != nil {
-				r.stack.Trail.sign(f, r.of, a.object, func(h attribution.History) attribution.Blame { return h.Attachment(a.object, f.Live) })
+				r.stack.Trail.nameAuthor(f, r.of, a.object, func(h attribution.History) attribution.Blame { return h.Attachment(a.object, f.Live) })
 			}
 		}
 	}
 }
 
-// sign weighs what the records say against what is remembered of the same value.
-func (t *Trail) sign(f *finding.Finding, of *resource.Type, object resource.Object, ask func(attribution.History) attribution.Blame) attribution.Blame {
+// nameAuthor weighs what the records say against what is remembered of the same value.
+func (t *Trail) nameAuthor(f *finding.Finding, of *resource.Type, object resource.Object, ask func(attribution.History) attribution.Blame) attribution.Blame {
 	family := attribution.FamilyOf(object.Ref)
 	known, remembered := t.Remembered[f.ID]
 	remembered = remembered && known.Value == f.Facts.Live

@@ -27,7 +27,7 @@ func (s Subject) recallCode(r *Result) {
 		return
 	}
 	f := s.erased(code)
-	if b := trail.sign(&f, s.Type, s.Object, ask); !foreign(f.ChangedBy) || s.endorsed(b) {
+	if b := trail.nameAuthor(&f, s.Type, s.Object, ask); !foreign(f.ChangedBy) || s.endorsed(b) {
 		return
 	}
 	f.Advice = fmt.Sprintf("Ask its author, and deploy your own code again. If this pipeline is meant to deploy, add to ignores: "+
@@ -46,6 +46,23 @@ func (s Subject) isConfigured(code resource.RunningCode) bool {
 // endorsed reports whether Terraform has uploaded the running code, first or since.
 func (s Subject) endorsed(b attribution.Blame) bool {
 	return byTerraform(s.Type, b.Author) || slices.ContainsFunc(b.Later, func(a finding.Author) bool { return byTerraform(s.Type, &a) })
+}
+
+// uploadedByTerraform reports whether the digest at a path is one that the state's
+// inputs name, or that CloudTrail shows Terraform to have uploaded.
+func (s Subject) uploadedByTerraform(path compare.Path) bool {
+	code, runs := s.RunningCode()
+	if !runs || !slices.Equal(code.Path, path) {
+		return false
+	}
+	if slices.ContainsFunc(s.Traits(path).Via, func(input string) bool { return input != path[0].Key && s.State.Text(input) == code.Digest }) {
+		return true
+	}
+	if s.Stack.Trail == nil {
+		return false
+	}
+	b := s.Stack.Trail.Of(attribution.FamilyOf(s.Object.Ref)).Code(s.Object, code.Digest)
+	return attribution.IsUpload(b.Author) && s.endorsed(b)
 }
 
 // tellsOf reports whether the state still shows the difference, or a finding on its cause is being followed.

@@ -86,9 +86,6 @@ func (s Subject) adviseTerraform(f *finding.Finding) {
 	if s.Config != nil {
 		address = s.Config.Address
 	}
-	if s.HoldsData() && f.Advice == byVerdict[finding.Hidden].advice {
-		f.Advice = "An ordinary apply will not mend it, and replacing the resource would destroy what it holds. Declare the value that you want, or set it in AWS."
-	}
 	f.Advice = strings.Replace(f.Advice, "-replace on this resource", "-replace="+awscli.Quote(address), 1)
 	path := f.Facts.Path
 	if s.secretAt(path) {

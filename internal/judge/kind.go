@@ -92,6 +92,9 @@ func (s Subject) difference(check finding.Check, kind finding.Kind, path compare
 	case s.Ignored(path):
 		f.Why, f.Advice = "It is under ignore_changes.", adviceRefresh
 	default:
+		if verdict == finding.Hidden && s.HoldsData() {
+			f.Advice = adviceHoldsData
+		}
 		if proof != nil {
 			proof.explain(&f)
 		}

@@ -132,7 +132,7 @@ func (o observer) value(path compare.Path) observation.Reading {
 	return observation.Reading{
 		Outcome: observation.Compared, Digests: o.digests(path), Shown: shown(o.Live.At(path), o.secretAt(path)),
 		StateAgrees: o.Stated.At(path).Known() && !slices.ContainsFunc(o.drifted(), path.Overlaps),
-		Stance:      o.stance(path), About: concerns[o.Traits(path).About],
+		Stance:      o.stance(path), About: concerns[o.Traits(path).About], Released: o.uploadedByTerraform(path),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 const (
 	adviceFailed        = "Look up the reason in AWS, mend it, and deploy again."
+	adviceHoldsData     = "An ordinary apply will not mend it, and replacing the resource would destroy what it holds. Declare the value that you want, or set it in AWS."
 	adviceInexpressible = "Remove it in AWS, or upgrade to a provider that can declare it."
 	adviceRefresh       = "Run terraform apply -refresh-only to record it."
 )

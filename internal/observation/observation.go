@@ -103,6 +103,8 @@ type Reading struct {
 	// Shown is AWS's value, masked.
 	Shown       json.RawMessage
 	StateAgrees bool
+	// Released is set for code that is known to be Terraform's own upload.
+	Released bool
 	Stance      Stance
 	About       finding.Concern
 }

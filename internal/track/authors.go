@@ -75,8 +75,8 @@ func (s *step) rememberAuthors() {
 	})
 }
 
-// Unsigned gives the resources with a tracked finding whose record may still be on its way.
-func (m Memory) Unsigned(now time.Time) map[finding.Claimant]bool {
+// AwaitingAuthors gives the resources with a tracked finding whose record may still be on its way.
+func (m Memory) AwaitingAuthors(now time.Time) map[finding.Claimant]bool {
 	resources := map[finding.Claimant]bool{}
 	for id, known := range m.Authors {
 		if r := m.Records[id]; r.Facts.Blame.Awaited && r.Ending == "" && now.Sub(known.Since) < 2*attribution.Delay {

@@ -170,7 +170,7 @@ func ofValue(r Record, now observation.Reading, config observation.Presence) end
 	was := r.Facts
 	moved := !r.holds(now.Live, now.Shown)
 	// A release's upload can be seen some passes before its state.
-	released := differs(was.Inputs, now.Inputs) && (moved || differs(r.Former, now.Live))
+	released := differs(was.Inputs, now.Inputs) && (moved || now.Released || differs(r.Former, now.Live))
 	restored := now.Live == r.Expected || moved && (now.Live == was.Config || was.Live == "" && string(now.Shown) == string(r.Event.State))
 	// Only a release or the former digest shows that code is Terraform's again, and a value that a refresh copied shows nothing.
 	followsAWS := moved && now.Inputs == "" && now.Live != r.Copy

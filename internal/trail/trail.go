@@ -81,8 +81,8 @@ func (t *Trail) Cursors() map[string]Cursor {
 	return cursors
 }
 
-// Hear takes a call that came by another way than the sweep.
-func (t *Trail) Hear(call *attribution.Call) {
+// Add takes a call that came by another way than the sweep.
+func (t *Trail) Add(call *attribution.Call) {
 	s := t.site(keyOf(call.Object.Account, call.Object.Region))
 	s.add(call, t.order.Add(1)<<32, false)
 }

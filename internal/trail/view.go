@@ -2,7 +2,6 @@ package trail
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"github.com/tfwitness/tfwitness/collectors"
@@ -99,7 +98,7 @@ func (v *View) Expects(family attribution.Family) bool {
 	s := v.trail.site(keyOf(family.Account, family.Region))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !strings.Contains(collectors.Cause(s.failure), "Denied")
+	return collectors.Refusal(s.failure) == ""
 }
 
 // Summarize says how far back the sweeps got, and why any of them failed. One that is still under way is left out.
