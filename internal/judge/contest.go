@@ -107,10 +107,29 @@ func (all owners) settleContests() []finding.Finding {
 		f, foreign := contest(writers), unexplained(writers)
 		for _, c := range writers {
 			c.withdraw(foreign, func(reading *observation.Reading) { reading.ReplacedBy = f.ID })
+			c.noteOngoing(f, writers)
 		}
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// noteOngoing keeps a tracked contest from reading as settled while it goes on under another id.
+func (c claimant) noteOngoing(now finding.Finding, writers []claimant) {
+	for _, old := range c.tracked {
+		if old.Facts.Check != finding.CheckOwners {
+			continue
+		}
+		former := old.Claimants()
+		remaining := slices.DeleteFunc(slices.Clone(writers), func(w claimant) bool {
+			place := slices.Index(former, finding.Claimant{Stack: w.header.Stack, Address: w.header.Address})
+			// Two resources may fight over several objects, and a finding has the attribute of its first claimant.
+			return place < 0 || place == 0 && w.attribute != old.Attribute
+		})
+		if len(remaining) > 1 {
+			c.reread(old.ID, func(reading *observation.Reading) { reading.ReplacedBy = now.ID })
+		}
+	}
 }
 
 // covers reports whether a finding is a difference or phantom in the claimed object.

@@ -76,7 +76,7 @@ func (m Memory) Advance(pass Pass) []finding.Event {
 	s.checkStates()
 	s.Findings, s.Ignored = slices.DeleteFunc(slices.Clone(s.Findings), s.outdated), slices.DeleteFunc(slices.Clone(s.Ignored), s.outdated)
 	present := map[string]bool{}
-	for _, f := range s.gatherOutages(s.followElements(s.followContests())) {
+	for _, f := range s.gatherOutages(s.keepIDs(s.withoutPartialContests(s.Findings))) {
 		if !present[f.ID] {
 			present[f.ID] = true
 			s.see(f)
