@@ -105,6 +105,6 @@ type Reading struct {
 	StateAgrees bool
 	// Released is set for code that is known to be Terraform's own upload.
 	Released bool
-	Stance      Stance
-	About       finding.Concern
+	Stance   Stance
+	About    finding.Concern
 }

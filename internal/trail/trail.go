@@ -41,8 +41,9 @@ type site struct {
 	log attribution.Log
 	// until is when the last sweep of the newest records began.
 	until time.Time
-	// failure is that of the last sweep.
+	// failure is that of the last sweep, and refused is set if AWS turned down its newest records.
 	failure error
+	refused bool
 }
 
 // New returns a trail that goes on from some cursors, which are by account and region.

@@ -48,9 +48,19 @@ func (v *View) with(place collectors.Place, work func(*sweep)) {
 	defer held.mu.Unlock()
 	if !held.began {
 		held.began = true
-		held.inTurn(held.forward)
+		held.inTurn(func() {
+			held.forward()
+			held.noteRefusal()
+		})
 	}
 	work(&held.sweep)
+}
+
+// noteRefusal follows forward alone, since an older listing is also refused once its token has expired.
+func (s *sweep) noteRefusal() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refused = collectors.Refusal(s.err) != ""
 }
 
 func (s *sweep) inTurn(work func()) {
@@ -98,7 +108,7 @@ func (v *View) Expects(family attribution.Family) bool {
 	s := v.trail.site(keyOf(family.Account, family.Region))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return collectors.Refusal(s.failure) == ""
+	return !s.refused
 }
 
 // Summarize says how far back the sweeps got, and why any of them failed. One that is still under way is left out.
