@@ -25,6 +25,8 @@ type Options struct {
 	Lookups int
 	// Sweeps, if set, picks the resources to look for unmanaged attachments on.
 	Sweeps func(stack, address string) bool
+	// Unpicked, if set, gives the stacks that are left out. They are read only if an attachment seems to have no owner.
+	Unpicked func() []Stack
 	// Only, if set, is the address or the ARN of the only resources to judge and explain.
 	Only string
 	// Finding, if set, is the id of a finding whose resource to explain.
@@ -100,7 +102,7 @@ func Run(ctx context.Context, collector *collectors.Collector, stacks []Stack, o
 		}
 	}
 	result.summarize(passes, time.Since(r.started))
-	result.Summary.Swept = options.Sweeps != nil
+	result.Summary.Swept, result.Summary.Warnings = options.Sweeps != nil, r.warnings
 	if r.view != nil {
 		r.view.Summarize(&result.Summary)
 	}

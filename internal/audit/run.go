@@ -39,6 +39,8 @@ type run struct {
 	// view and trail are nil unless authors are named.
 	view  *trail.View
 	trail *judge.Trail
+	// warnings concern no stack of the pass.
+	warnings []string
 	// steps counts what the stacks have got done.
 	steps   atomic.Int64
 	working sync.WaitGroup

@@ -4,6 +4,7 @@ package estate
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tfwitness/tfwitness/collectors"
@@ -20,6 +21,8 @@ type Estate struct {
 	file      *config.File
 	finder    *source.Finder
 	collector *collectors.Collector
+	// everything finds every stack. It is nil unless finder picks some.
+	everything *source.Finder
 	// found holds the stacks of the last full pass.
 	found    *atomic.Pointer[source.Found]
 	accepted accepted
@@ -44,7 +47,12 @@ type Result struct {
 func New(file *config.File, o source.Options) *Estate {
 	finder := source.New(file, o)
 	collector := collectors.New(collectors.Options{AWS: finder.Logins(), QuotaShare: file.QuotaShare})
-	return &Estate{file: file, finder: finder, collector: collector, found: &atomic.Pointer[source.Found]{}}
+	e := &Estate{file: file, finder: finder, collector: collector, found: &atomic.Pointer[source.Found]{}}
+	if len(o.Pick) > 0 {
+		o.Pick = nil
+		e.everything = source.New(file, o)
+	}
+	return e
 }
 
 // Succeed lets a new Estate look at the stacks that an earlier one of the same file finds, until it has run a pass itself.
@@ -64,6 +72,14 @@ func (e *Estate) Audit(ctx context.Context, o audit.Options) (*Result, error) {
 	if o.Lookups = e.Lookups(); o.Trail == nil && o.Lookups > 0 {
 		o.Trail = trail.New(nil)
 	}
+	// A replay has only the picked stacks, and must find the same.
+	if e.everything != nil && o.Sweeps != nil && o.Tap == nil {
+		o.Unpicked = func() []audit.Stack {
+			return slices.DeleteFunc(e.everything.Find(ctx).Stacks, func(s audit.Stack) bool {
+				return slices.ContainsFunc(found.Stacks, func(picked audit.Stack) bool { return picked.Name == s.Name })
+			})
+		}
+	}
 	result, err := e.run(ctx, found, o)
 	if err != nil {
 		return nil, err
@@ -74,7 +90,7 @@ func (e *Estate) Audit(ctx context.Context, o audit.Options) (*Result, error) {
 
 // describeFound adds to a summary what was found before the pass.
 func describeFound(summary *finding.Summary, found *source.Found) {
-	summary.WithoutState, summary.Warnings = found.WithoutState, found.Warnings
+	summary.WithoutState, summary.Warnings = found.WithoutState, slices.Concat(found.Warnings, summary.Warnings)
 	for i := range summary.Stacks {
 		stack := &summary.Stacks[i]
 		origin := found.Origins[stack.Name]
