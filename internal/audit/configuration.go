@@ -37,9 +37,14 @@ func (s *stackPass) dropForeignConfiguration() {
 	s.config, s.versions, s.foreignConfig = nil, terraform.Versions{}, true
 }
 
+// configUnread reports whether the stack may have a configuration that the pass lacks.
+func (s *stackPass) configUnread() bool {
+	return s.config == nil && (s.configErr != nil || s.stack.Unpaired || s.runUnread)
+}
+
 func (s *stackPass) configured(t *target) (configured *resource.Configured, undecided bool) {
 	if s.config == nil {
-		return nil, s.configErr != nil || s.stack.Unpaired
+		return nil, s.configUnread()
 	}
 	found, presence := s.config.Resource(t.instance.Address)
 	switch presence {

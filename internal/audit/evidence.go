@@ -15,7 +15,7 @@ func (w *witnesses) loadEvidence(ctx context.Context, s Stack, options *eval.Opt
 	if s.Evidence != nil {
 		var warnings []string
 		evidence, warnings = s.Evidence(ctx, w.state, options)
-		w.warnings = append(w.warnings, warnings...)
+		w.warnings, w.runUnread = append(w.warnings, warnings...), options.FS == nil && len(warnings) > 0
 	}
 	w.prover = applied.NewProver(ctx, evidence, w.state)
 }
@@ -24,7 +24,7 @@ func (w *witnesses) loadEvidence(ctx context.Context, s Stack, options *eval.Opt
 func (w *witnesses) loadUnasked(ctx context.Context, options eval.Options) {
 	w.unasked = true
 	if err := w.loadConfig(ctx, options); err != nil {
-		w.warnings = append(w.warnings, "the run that wrote the state is no witness: "+err.Error())
+		w.warnings, w.runUnread = append(w.warnings, "the run that wrote the state is no witness: "+err.Error()), true
 	}
 }
 

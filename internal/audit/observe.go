@@ -52,7 +52,7 @@ func (s *stackPass) observe() *observation.Stack {
 func (s *stackPass) observeUnstated(address string, findings []finding.Finding) *observation.Resource {
 	seen := &observation.Resource{Presence: observation.NotInState, Readings: map[string]observation.Reading{}}
 	for _, f := range findings {
-		if f.Facts.Check != finding.CheckCreated || s.configErr != nil || s.stack.Unpaired && s.config == nil {
+		if f.Facts.Check != finding.CheckCreated || s.configUnread() {
 			continue
 		}
 		if s.config == nil || s.wholeCopy {

@@ -140,6 +140,10 @@ func (s *stackPass) recall() (done bool) {
 		if s.err = err; err != nil {
 			return true
 		}
+		if s.stack.Pinned {
+			paired, _ := s.stack.State(ctx) // It is nil after an error.
+			s.stateIsNewer = paired == nil || paired.Serial != state.Serial || paired.Lineage != state.Lineage
+		}
 		s.stack.State = func(context.Context) (*terraform.State, error) { return state, nil }
 		if known == nil || known.state != state {
 			return false
@@ -176,7 +180,15 @@ func (s *stackPass) inScope(t *target) bool {
 
 // narrow leaves a scoped pass what it can vouch for, and says which families it could not read.
 func (r *Result) narrow(passes []*stackPass, scope *Scope, index *Index) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return !f.Facts.Check.HoldsInScope() })
+	stateIsNewer := map[string]bool{}
+	for _, s := range passes {
+		stateIsNewer[s.judged.Name] = s.stateIsNewer
+	}
+	untold := func(f finding.Finding) bool {
+		// The apply may have come from a later commit, which only a full pass fetches.
+		return !f.Facts.Check.HoldsInScope() || stateIsNewer[f.Stack] && f.Facts.Check.RestsOnConfig()
+	}
+	r.Findings = slices.DeleteFunc(r.Findings, untold)
 	for _, s := range passes {
 		seen := r.Stacks[s.judged.Name]
 		if s.err != nil {
@@ -194,7 +206,7 @@ func (r *Result) narrow(passes []*stackPass, scope *Scope, index *Index) {
 				r.Unread = append(r.Unread, t.families...)
 			}
 			for _, f := range s.tracked[address] {
-				if !f.Facts.Check.HoldsInScope() {
+				if untold(f) {
 					delete(t.result.Observed.Readings, f.ID)
 				}
 			}

@@ -33,11 +33,14 @@ type Stack struct {
 	// Unpaired is set if it has no configuration only because there is no telling which
 	// is its own. A finding that rested on one then stays open.
 	Unpaired bool
+	// Pinned is set if its configuration is a commit that was chosen when State was read.
+	Pinned bool
 	// Stale, if set, says why the configuration is an old copy. The stack is then
 	// unverified, and resolves nothing.
 	Stale error
 	// Evidence, if set, says what may show that the configuration has been applied. It
 	// may add to the options what only the state tells, or even supply the configuration.
+	// Its warnings say what it could not read.
 	Evidence func(context.Context, *terraform.State, *eval.Options) (evidence applied.Evidence, warnings []string)
 	// Warnings go into the summary.
 	Warnings []string
@@ -61,6 +64,10 @@ type witnesses struct {
 	configErr error
 	// unasked is set for a configuration that the user did not name, whose gaps make nothing unverified.
 	unasked bool
+	// runUnread is set when none was named, and that of the run which wrote the state could not be read.
+	runUnread bool
+	// stateIsNewer is set when a scoped pass has a later state than the one that a pinned configuration goes with.
+	stateIsNewer bool
 	// homes is set for a snapshot, whose resources have been located.
 	homes map[string]*collectors.Place
 }

@@ -108,8 +108,7 @@ func needOf(f finding.Finding, stack stackSeen, inPass bool) baseline.Need {
 		return baseline.NeedsTrail
 	case check == finding.CheckPlan && stack.planned:
 		return baseline.NeedsPlan
-	case check == finding.CheckPlan, check == finding.CheckConfig, check == finding.CheckCreated, check == finding.CheckCode,
-		check == finding.CheckIntendedRetention:
+	case check == finding.CheckPlan, check.RestsOnConfig():
 		return baseline.NeedsConfig
 	}
 	return ""

@@ -47,6 +47,11 @@ func (c Check) HoldsInScope() bool {
 	return c != "" && c != CheckRead && c != CheckField && c != CheckCreated && c != CheckPlan && c != CheckVersions
 }
 
+// RestsOnConfig reports whether only a configuration can show its findings.
+func (c Check) RestsOnConfig() bool {
+	return c == CheckConfig || c == CheckCreated || c == CheckCode || c == CheckIntendedRetention
+}
+
 // Concern says what a finding decides, where that raises its stakes.
 type Concern string
 

@@ -38,7 +38,7 @@ func (f *Finder) stack(ctx context.Context, l *located) audit.Stack {
 		return s
 	}
 	s.State = func(context.Context) (*terraform.State, error) { return l.state, l.readErr }
-	s.Config, s.Stale, s.Unpaired = l.options, l.repository.stale, l.unpaired
+	s.Config, s.Stale, s.Unpaired, s.Pinned = l.options, l.repository.stale, l.unpaired, l.repository.commit != nil
 	if l.unit != nil && l.unit.wrapped != nil && l.state != nil {
 		s.Locate = func() (eval.Options, error) { return l.completed(ctx) }
 	}
