@@ -146,6 +146,9 @@ func (f *Finder) Find(ctx context.Context) *Found {
 		case l.unapplied:
 			found.WithoutState = append(found.WithoutState, l.name)
 			continue
+		case l.err != nil && len(all) == 1 && l.repository == nil && l.name == "" && git.IsURL(l.stack.Repo):
+			// A host that is down is an outage too, which the events must tell.
+			l.name = git.Redact(l.stack.Repo)
 		case l.err != nil && found.Refusal == nil && l.repository == nil && l.stack.Name == "" && !errors.Is(l.err, backend.ErrUnlisted):
 			found.Refusal = l.err
 		case l.repository != nil:
