@@ -45,9 +45,8 @@ func TestWhichMessagesAreHints(t *testing.T) {
 		wrapped("aws.lambda", `"eventName":"CreateEventSourceMapping20150331","responseElements":{"uUID":"u"}`): "u f",
 		action: "shop/app", "[": "", "null": "",
 	} {
-		families, _ := ParseMessage([]byte(body))
 		var names []string
-		for _, family := range families {
+		for _, family := range ParseMessage([]byte(body)).Families {
 			names = append(names, family.Name)
 		}
 		if got := strings.Join(names, " "); got != want {

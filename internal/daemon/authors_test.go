@@ -168,3 +168,14 @@ func TestLookAndADisabledSweepAskCloudTrailNothing(t *testing.T) {
 		t.Errorf("%d findings are open after %d lookups", r.countOpen(), r.aws.Stats().Calls[lookups])
 	}
 }
+
+func TestLookThatFailsLeavesAnImageActionToo(t *testing.T) {
+	r := newRig(t, "code-clean-healthy", stateOnly)
+	r.now = r.now.Add(-24 * time.Hour)
+	r.run(1)
+	r.aws.SetOptions(fakeaws.Options{Deny: []string{"lambda:GetFunction"}})
+	if r.receive(`{"source":"aws.ecr","detail-type":"ECR Image Action","account":"123456789012","region":"us-east-1","time":"` +
+		time.Now().UTC().Format(time.RFC3339) + `","detail":{"repository-name":"shop/web"}}`) {
+		t.Error("the message is deleted with nothing saved")
+	}
+}

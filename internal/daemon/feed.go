@@ -107,17 +107,16 @@ func (f *feed) receive(ctx context.Context) {
 }
 
 func (f *feed) take(message collectors.Message) {
-	families, call := attribution.ParseMessage([]byte(message.Body))
-	if len(families) == 0 {
+	change := attribution.ParseMessage([]byte(message.Body))
+	if len(change.Families) == 0 {
 		f.messages.WithLabelValues("dropped").Inc()
 		f.done(message.ReceiptHandle)
 		return
 	}
 	f.messages.WithLabelValues("followed").Inc()
-	h := hint{families: families, manner: manner{prompt: true}, due: time.Now().Add(gathering), receipt: message.ReceiptHandle}
-	if call != nil {
+	h := hint{families: change.Families, made: change.Time, manner: manner{prompt: true}, due: time.Now().Add(gathering), receipt: message.ReceiptHandle}
+	if call := change.Call; call != nil {
 		f.trail.Add(call)
-		h.made = call.Author.Time
 		h.applying = call.Author.Via == finding.ViaTerraform || call.Author.Via == finding.ViaCloudFormation
 	}
 	f.hints.add(h)

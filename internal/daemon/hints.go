@@ -19,7 +19,7 @@ type hint struct {
 	due time.Time
 	// receipt is that of the message to delete once the outcome is saved, if there is one.
 	receipt string
-	// made is when the call was, if the message has one.
+	// made is when the change was, if a message tells.
 	made time.Time
 	// applying is set for a call that may be part of an apply.
 	applying bool
