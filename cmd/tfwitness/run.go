@@ -35,8 +35,8 @@ func (in *inputFlags) runEstate(ctx context.Context, all *estate.Estate, file *c
 	if len(result.Summary.Stacks) == 0 {
 		warn("no state of a root module with Lambda, ECR or Image Builder was found; 'tfwitness discover' shows what was")
 	}
-	if len(in.picked) > 0 && options.Sweeps != nil {
-		warn("--stack leaves other states unread, so what one of them owns may be called unmanaged")
+	if len(in.picked) > 0 && options.Sweeps != nil && options.Tap != nil {
+		warn("in a bundle, --stack leaves other states unread, so what one of them owns may be called unmanaged")
 	}
 	if len(in.stack.Variables) > 0 && in.stack.Repo == "" && result.Summary.Configuration == nil && result.Summary.Complete {
 		warn("--var and --var-file have no effect without a configuration; add --dir")
