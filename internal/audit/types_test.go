@@ -20,6 +20,7 @@ import (
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/internal/audit"
 	"github.com/tfwitness/tfwitness/internal/fakeaws"
+	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/resource/resourcetest"
 	"github.com/tfwitness/tfwitness/internal/terraform"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
@@ -253,6 +254,34 @@ func TestAdviceSpellsATagAsTheStateDoes(t *testing.T) {
 	} {
 		if found := auditWritten(t, live, audit.Options{}, template).Findings; len(found) != 1 || !strings.Contains(found[0].Advice, want) {
 			t.Errorf("no advice says %s: %+v", want, found)
+		}
+	}
+}
+
+func TestALifecyclePolicyIsPutOnlyIfItIsKnownToKeepWhatRuns(t *testing.T) {
+	t.Parallel()
+	policy := func(selection string) string {
+		return resourcetest.Quoted(`{"rules":[{"rulePriority":1,"action":{"type":"expire"},` +
+			`"selection":{"tagStatus":"any","countType":"sinceImagePushed","countUnit":"days",` + selection + `}}]}`)
+	}
+	const keeps, expires, image = `"countNumber":90000`, `"countNumber":1`, "123456789012.dkr.ecr.us-east-1.amazonaws.com/r@sha256:1"
+	function := written{bareFunction.of, bareFunction.config + `,"package_type":"Image","image_uri":"` + image + `"`, bareFunction.state}
+	for name, c := range map[string]struct {
+		held, configured string
+		want             bool
+	}{
+		"it rescues the image":       {expires, keeps, true},
+		"it would expire it":         {keeps, expires, false},
+		"both policies expire it":    {`"countNumber":2`, expires, false},
+		"it has a key of no meaning": {keeps, expires + `,"novel":true`, false},
+	} {
+		live := inRegion(`"images":{"r":{"sha256:1":{"imageDigest":"sha256:1","imagePushedAt":1500000000,"imageStatus":"ACTIVE"}}},` +
+			`"repositories":{"r":{"repository":{"repositoryName":"r"},"lifecyclePolicyText":` + policy(c.held) + `}},` +
+			`"functions":{"f":{"Configuration":{"FunctionName":"f","PackageType":"Image","State":"Active"},"Code":{"ImageUri":"` + image + `","ResolvedImageUri":"` + image + `"}}}`)
+		result := auditWritten(t, live, audit.Options{}, function, written{"aws_ecr_lifecycle_policy", `"repository":"r","policy":` + policy(c.configured), ""})
+		i := slices.IndexFunc(result.Findings, func(f finding.Finding) bool { return strings.HasSuffix(f.Path, "countNumber") })
+		if i < 0 || (result.Findings[i].Fix != nil) != c.want {
+			t.Errorf("%s: whether there is a command is to be %v in %+v", name, c.want, result.Findings)
 		}
 	}
 }

@@ -28,11 +28,18 @@ type Safety struct {
 	// Err says why AWS would not tell, unless it refused.
 	Err error
 	// Repositories are those that it runs images from.
-	Repositories []Repository
+	Repositories []Use
 
 	checker *Checker
 	// untold holds the checks that could not see all they need.
 	untold map[finding.Check]bool
+}
+
+// Use is a repository that an image is run from.
+type Use struct {
+	Repository
+	// AtRisk is set unless every configured or planned policy is known to keep the image.
+	AtRisk bool
 }
 
 // Danger is one reason why code cannot run, or soon will not.
@@ -172,7 +179,7 @@ func (a assessor) assess(v version) {
 		a.cannotTell(nil, unseen...)
 		return
 	}
-	a.Repositories = append(a.Repositories, name.Repository)
+	use := Use{name.Repository, true}
 	r := a.checker.repository(name.Repository, a.place)
 	err := r.list()
 	switch image, present := r.byName[name.digest]; {
@@ -184,12 +191,15 @@ func (a assessor) assess(v version) {
 			d.Message, d.Related = d.Message+" "+removal, a.checker.holders(r.Repository)
 		}
 		a.found(v, d)
+		use.AtRisk = present
 	default:
-		a.assessPolicies(v, r, name.digest)
+		a.assessHeldPolicy(v, r, name.digest)
+		use.AtRisk = !a.assessIntendedPolicies(v, r, name.digest)
 	}
+	a.Repositories = append(a.Repositories, use)
 }
 
-func (a assessor) assessPolicies(v version, r *repository, digest string) {
+func (a assessor) assessHeldPolicy(v version, r *repository, digest string) {
 	held, err := r.policy()
 	fate, told := retention.Fate{}, err == nil
 	if told && held != "" {
@@ -204,11 +214,16 @@ func (a assessor) assessPolicies(v version, r *repository, digest string) {
 		d := isSelected(v, fate, nil, a.checker.Started)
 		d.Related = a.checker.holders(r.Repository)
 		a.found(v, d)
-		return
 	}
+}
+
+// assessIntendedPolicies reports whether all of them are known to keep the image.
+func (a assessor) assessIntendedPolicies(v version, r *repository, digest string) (kept bool) {
+	kept = true
 	for _, stack := range slices.Sorted(maps.Keys(a.checker.Policies)) {
 		for _, i := range a.checker.Policies[stack].intended[r.Repository] {
-			if fate, told, err := a.fate(r, i.text, digest); !told {
+			fate, told, err := a.fate(r, i.text, digest)
+			if kept = kept && told && fate.Rule == 0; !told {
 				a.cannotTell(err, finding.CheckIntendedRetention)
 			} else if fate.Rule != 0 {
 				d := isSelected(v, fate, &i, a.checker.Started)
@@ -217,6 +232,7 @@ func (a assessor) assessPolicies(v version, r *repository, digest string) {
 			}
 		}
 	}
+	return kept
 }
 
 // fate is the zero value unless the policy is known to select the image within the horizon.

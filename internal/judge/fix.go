@@ -136,28 +136,21 @@ func (all owners) aliasesInUse(results []*Result) map[collectors.Ref]bool {
 // withholdCommands takes back those on an object whose owners may want different
 // things, and on a lifecycle policy that would expire an image in use, or might.
 func (all owners) withholdCommands(results []*Result) {
-	expiring, inUse := map[finding.Claimant]bool{}, map[code.Repository]bool{}
+	// atRisk has an entry for each repository in use.
+	atRisk := map[code.Repository]bool{}
 	for _, r := range results {
-		for _, repository := range r.repositories {
-			inUse[repository] = true
-		}
-		for _, f := range r.findings {
-			for i, stack := range f.RelatedStacks {
-				if f.Facts.Check == finding.CheckIntendedRetention {
-					expiring[finding.Claimant{Stack: stack, Address: f.Related[i]}] = true
-				}
-			}
+		for _, use := range r.repositories {
+			atRisk[use.Repository] = atRisk[use.Repository] || use.AtRisk
 		}
 	}
 	for object, claimants := range all {
+		risky, inUse := atRisk[code.Repository{Account: object.Account, Region: object.Region, Name: object.Name}]
 		for _, c := range claimants {
 			rival := func(other claimant) bool { return other.Result != c.Result && !other.passive }
-			expires := object.Kind == collectors.LifecyclePolicy && expiring[finding.Claimant{Stack: c.header.Stack, Address: c.header.Address}]
-			governsCode := object.Kind == collectors.LifecyclePolicy && inUse[code.Repository{Account: object.Account, Region: object.Region, Name: object.Name}]
 			for i, f := range c.findings {
 				// Only a configured policy is tried against the images, and not the state's.
-				untried := governsCode && f.Config == nil
-				if c.covers(f) && (expires || untried || slices.ContainsFunc(claimants, rival)) {
+				mayExpire := object.Kind == collectors.LifecyclePolicy && inUse && (risky || f.Config == nil)
+				if c.covers(f) && (mayExpire || slices.ContainsFunc(claimants, rival)) {
 					c.findings[i].Facts.Prescription = nil
 				}
 			}

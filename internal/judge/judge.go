@@ -81,7 +81,7 @@ type Result struct {
 	// documents holds the path of each differing JSON document, by its findings' ids.
 	documents map[string]compare.Path
 	// repositories are those that it runs images from.
-	repositories []code.Repository
+	repositories []code.Use
 	// follower is a phantom, if what the resource depends on turns out to be one.
 	follower *finding.Finding
 	// action is the plan's, and empty where no plan speaks of the resource.
