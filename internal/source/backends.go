@@ -119,7 +119,7 @@ func (u *unit) evaluatedVariants(ctx context.Context, d backend.Declaration, set
 			return []variant{{err: err}}
 		}
 		block := loaded.Backend()
-		unknown = slices.DeleteFunc(block.Unknown, func(name string) bool { return d.Given[name] != nil })
+		unknown = slices.DeleteFunc(block.Unknown, func(name string) bool { return d.Given[name] != nil || !backend.Locates(name) })
 		v := variant{Declaration: d.With(block.Settings)}
 		if len(group) > 0 {
 			v.file = group[len(group)-1]

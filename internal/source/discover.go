@@ -165,8 +165,10 @@ func (f *Finder) given(ctx context.Context, r *repository, entries []config.Stac
 }
 
 func (l *located) pair(ctx context.Context, pairs *pairing, units []*unit) {
-	winner, tied := pairs.best(ctx, l, units)
-	l.unpaired = winner == nil && (len(tied) > 0 || slices.ContainsFunc(units, func(u *unit) bool { return pairs.broken[u] != nil }))
+	candidates, declaring := pairs.candidates(ctx, l, units)
+	winner, tied := best(ctx, l, candidates)
+	// Names that differ may merely await a rename.
+	l.unpaired = winner == nil && (declaring > 0 || slices.ContainsFunc(units, func(u *unit) bool { return pairs.broken[u] != nil }))
 	switch {
 	case winner != nil:
 		l.unit, l.choice = winner.unit, winner.choice

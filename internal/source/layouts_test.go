@@ -286,3 +286,23 @@ func TestAFetchedRepositorySeesNoVariableOfTheEnvironment(t *testing.T) {
 		t.Error("a directory is trusted with them")
 	}
 }
+
+func TestARenameLeavesAStateUnpairedButNotDisowned(t *testing.T) {
+	t.Parallel()
+	dir := written(t, files{
+		"app/main.tf": declaring("aws_ecr_repository.app=renamed"), "states/1": stateWith(app), "states/2": stateWith("aws_ecr_repository.other=other"),
+	})
+	found := find(t, config.Stack{Repo: dir, State: filepath.Join(dir, "states", "*")})
+	if wantStacks(t, found, "1< 2< app?"); !found.Stacks[0].Unpaired || found.Stacks[1].Unpaired {
+		t.Error("findings are to stay open just where a root module has the state's blocks")
+	}
+}
+
+func TestOnlyTheSettingsThatPlaceAStateMustBeKnown(t *testing.T) {
+	t.Parallel()
+	url, _ := stateServer(t)
+	root := func(settings string) string { return block("http", settings) + declaring(app) + `variable "unset" {}` }
+	wantStacks(t, find(t, config.Stack{Repo: written(t, files{
+		"a/main.tf": root(`address = "` + url + "/there\"\nlock_address = var.unset"), "b/main.tf": root("address = var.unset"),
+	})}), "a b!")
+}

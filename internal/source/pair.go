@@ -74,7 +74,8 @@ func (c claim) compare(other claim) int {
 }
 
 // candidates gives the units that declare most of a state's resources, the likeliest first.
-func (p *pairing) candidates(ctx context.Context, l *located, units []*unit) (claims []claim) {
+// declaring counts them together with those that its names speak against.
+func (p *pairing) candidates(ctx context.Context, l *located, units []*unit) (claims []claim, declaring int) {
 	var blocks []*terraform.Instance
 	seen := map[string]bool{}
 	for _, instance := range managed(l.state) {
@@ -97,6 +98,7 @@ func (p *pairing) candidates(ctx context.Context, l *located, units []*unit) (cl
 		if 2*declared < len(blocks) || !ours {
 			continue
 		}
+		declaring++
 		c := claim{unit: u, lead: -1, declared: declared}
 		for _, s := range p.sketch(ctx, u, l.source.Workspace) {
 			c.lead = max(c.lead, s.compare(resources).lead())
@@ -107,13 +109,12 @@ func (p *pairing) candidates(ctx context.Context, l *located, units []*unit) (cl
 		}
 	}
 	slices.SortStableFunc(claims, claim.compare)
-	return claims
+	return claims, declaring
 }
 
-// best gives the unit that declares a state's resources under the names that the
+// best gives the candidate that declares a state's resources under the names that the
 // state has. If several do so equally, it gives their directories instead.
-func (p *pairing) best(ctx context.Context, l *located, units []*unit) (winner *claim, tied []string) {
-	candidates := p.candidates(ctx, l, units)
+func best(ctx context.Context, l *located, candidates []claim) (winner *claim, tied []string) {
 	if len(candidates) > 0 && candidates[0].lead > 0 {
 		most := candidates[0].lead
 		candidates = slices.DeleteFunc(candidates, func(c claim) bool { return c.lead < most })

@@ -22,8 +22,6 @@ const maxVariablePages = 50
 // Run is the run of HCP Terraform that wrote a state.
 type Run struct {
 	ID string
-	// Commit is "" unless the configuration came from a repository.
-	Commit string
 	// Dir is the root module's among the files.
 	Dir string
 	// Whole says that the run applied all of its configuration, to the end.
@@ -89,7 +87,7 @@ func (w tfeWorkspace) run(ctx context.Context, origin *url.URL, token string, st
 		return nil, apiCause(err, hidden)
 	}
 	run := &Run{
-		ID: printable(written.ID), Commit: version.VCSCommitSHA, Dir: path.Join(".", workspace.WorkingDirectory),
+		ID: printable(written.ID), Dir: path.Join(".", workspace.WorkingDirectory),
 		Whole: (written.Status == tfe.RunApplied || written.Status == "") && !written.RefreshOnly && !written.IsDestroy &&
 			len(written.TargetAddrs)+len(written.InvokeActionAddrs) == 0,
 		Files: func(ctx context.Context) (fs.FS, error) {
