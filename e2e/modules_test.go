@@ -25,10 +25,11 @@ module "reader" {
 `
 
 func shippedModulesAreValid(t *testing.T, m *moto) {
-	s := &stack{m, t.TempDir(), ""}
+	s := &stack{*m, t.TempDir(), ""}
 	check(t, os.CopyFS(s.dir, os.DirFS("../terraform")))
 	s.tofu(t, "fmt", "-check", "-recursive")
 	s.write(t, "main.tf", []byte(allModules))
-	s.tofu(t, "init", "-plugin-dir="+mirror(t, installed(t, "E2E_CURRENT_PROVIDER")))
+	s.attach(t, providerIn(t, "E2E_CURRENT_PROVIDER"))
+	s.tofu(t, "init", "-plugin-dir="+t.TempDir())
 	s.tofu(t, "validate")
 }

@@ -10,13 +10,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
 )
 
 const (
@@ -66,6 +66,7 @@ func startMoto(t *testing.T) *moto {
 		"PATH=" + tools, "HOME=" + home, "HTTP_PROXY=" + fence.URL, "HTTPS_PROXY=" + fence.URL, "NO_PROXY=127.0.0.1",
 		"AWS_ENDPOINT_URL=" + m.url, "AWS_REGION=" + region, "AWS_ACCESS_KEY_ID=" + key, "AWS_SECRET_ACCESS_KEY=" + key,
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_MAX_ATTEMPTS=2", "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_VAR_endpoint=" + m.url,
+		"GOGC=400",
 	}
 
 	log, err := os.Create(filepath.Join(home, "moto.log"))
@@ -111,19 +112,8 @@ func (m *moto) config() aws.Config {
 	return aws.Config{Region: region, BaseEndpoint: &m.url, Credentials: credentials.NewStaticCredentialsProvider(key, key, "")}
 }
 
-// createQueue speaks SQS's protocol itself, to keep that client out of go.mod.
 func (m *moto) createQueue(t *testing.T, name string) {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, m.url, strings.NewReader(`{"QueueName":"`+name+`"}`))
+	_, err := sqs.NewFromConfig(m.config()).CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: &name})
 	check(t, err)
-	request.Header.Set("Content-Type", "application/x-amz-json-1.0")
-	request.Header.Set("X-Amz-Target", "AmazonSQS.CreateQueue")
-	// moto routes by the signature's scope.
-	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential="+key+"/20260101/"+region+"/sqs/aws4_request")
-	response, err := http.DefaultClient.Do(request)
-	check(t, err)
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		t.Fatalf("CreateQueue: %s", response.Status)
-	}
 }

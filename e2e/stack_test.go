@@ -19,7 +19,7 @@ import (
 
 // stack is an initialised copy of a root module in testdata.
 type stack struct {
-	*moto
+	moto
 	dir, tfwitness string
 }
 
@@ -34,25 +34,11 @@ func build(t *testing.T) string {
 
 func newStack(t *testing.T, m *moto, tfwitness, name, providerVariable string) *stack {
 	t.Helper()
-	s := &stack{m, t.TempDir(), tfwitness}
+	s, provider := &stack{*m, t.TempDir(), tfwitness}, providerIn(t, providerVariable)
 	check(t, os.CopyFS(s.dir, os.DirFS(filepath.Join("testdata", name))))
-	s.tofu(t, "init", "-plugin-dir="+mirror(t, installed(t, providerVariable)))
+	s.tofu(t, "init", "-plugin-dir="+mirror(t, provider))
+	s.attach(t, provider)
 	return s
-}
-
-// mirror offers a provider under OpenTofu's registry, so that the state and the
-// lock file name it as they do for OpenTofu's users.
-func mirror(t *testing.T, plugins string) string {
-	t.Helper()
-	origin, dir := filepath.Join(plugins, "registry.terraform.io"), t.TempDir()
-	binaries, _ := filepath.Glob(filepath.Join(origin, "hashicorp/aws/*/*/terraform-provider-aws*"))
-	if len(binaries) != 1 {
-		t.Fatalf("%s holds %d providers, want one", plugins, len(binaries))
-	}
-	link := filepath.Join(dir, "registry.opentofu.org", strings.TrimPrefix(binaries[0], origin))
-	check(t, os.MkdirAll(filepath.Dir(link), 0o755))
-	check(t, os.Symlink(binaries[0], link))
-	return dir
 }
 
 func (s *stack) run(t *testing.T, wantStatus int, program string, args ...string) []byte {
