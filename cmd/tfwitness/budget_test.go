@@ -11,7 +11,7 @@ import (
 // capMemory gives the command a gigabyte to write to. The race detector needs more.
 func capMemory(cmd *exec.Cmd) *exec.Cmd {
 	if !raceDetector {
-		cmd.Path, cmd.Args = "/bin/sh", slices.Concat([]string{"sh", "-c", `ulimit -d 1000000 && exec "$@"`, "sh"}, cmd.Args)
+		cmd.Path, cmd.Args = "/bin/sh", slices.Concat([]string{"sh", "-c", `unset GOGC && ulimit -d 1000000 && exec "$@"`, "sh"}, cmd.Args)
 	}
 	return cmd
 }

@@ -115,7 +115,8 @@ func (w *workspace) command(args ...string) *exec.Cmd {
 	must(w.t, err)
 	cmd := exec.Command(self, args...)
 	cmd.Dir, cmd.Stdin = w.dir, w.stdin
-	cmd.Env = slices.Concat([]string{asCommand + "=1", "HOME=" + w.dir, "GORACE=atexit_sleep_ms=0"}, fakeaws.Env(w.url), w.env)
+	// The tests start it over a thousand times, and collecting garbage is much of a start.
+	cmd.Env = slices.Concat([]string{asCommand + "=1", "HOME=" + w.dir, "GORACE=atexit_sleep_ms=0", "GOGC=400"}, fakeaws.Env(w.url), w.env)
 	return cmd
 }
 
