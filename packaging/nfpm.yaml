@@ -12,6 +12,10 @@ description: |-
 
 recommends: [ca-certificates]
 
+deb:
+  # The default level takes over twice as long, to save half a percent.
+  compression: gzip:6
+
 rpm:
   # Otherwise the package names the machine that built it.
   buildhost: localhost
