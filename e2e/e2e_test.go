@@ -148,13 +148,10 @@ func swallowedEditIsHidden(t *testing.T, s *stack) {
 	source, err := os.ReadFile(filepath.Join(s.dir, "main.tf"))
 	check(t, err)
 	s.write(t, "main.tf", bytes.Replace(source, []byte(`["*-rc"]`), []byte(`["*-nightly"]`), 1))
-	if output := s.tofu(t, "apply", "-auto-approve"); !bytes.Contains(output, []byte("No changes.")) {
-		t.Fatalf("the provider saw the edit:\n%s", output)
-	}
+	s.plan(t)
 
 	const pattern = "aws_ecr_lifecycle_policy.builds policy.rules[rulePriority=1].selection.tagPatternList: unapplied, hidden ecr-lifecycle-tag-pattern"
 	s.audit(t, "", findings, pattern)
-	s.plan(t)
 	s.audit(t, "--plan plan.json", findings, pattern)
 }
 

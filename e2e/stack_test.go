@@ -26,7 +26,7 @@ type stack struct {
 func build(t *testing.T) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "tfwitness")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "../cmd/tfwitness").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", binary, "../cmd/tfwitness").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, output)
 	}
 	return binary
