@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/internal/fakeaws"
+	"github.com/tfwitness/tfwitness/internal/source/git/gittest"
 )
 
 const (
@@ -235,4 +236,21 @@ func TestPackageBucketsAreNamedInThePolicy(t *testing.T) {
 	}
 	wantText(t, w.run("iam-policy", "--package-bucket", "artifacts").stdout,
 		":::artifacts/*", "s3:GetObjectVersion", "s3:ListBucketVersions", "signer:DescribeSigningJob")
+}
+
+func TestAFetchedRepositoryHasOnlyTheStatesBucketRead(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "code-s3-swapped-refreshed")
+	repository := gittest.New(t)
+	asked := func(repo string) (calls int) {
+		repository.Commit(map[string]string{"main.tf": string(w.read("main.tf")), "terraform.tfstate": string(w.read("terraform.tfstate")), "run": repo})
+		before := w.aws.Stats().Calls["s3:HeadObject"]
+		w.audit("--repo", repo)
+		return w.aws.Stats().Calls["s3:HeadObject"] - before
+	}
+	inOwn := asked("file://" + repository.Dir)
+	w.edit("main.tf", `"artifacts"`, `"elsewhere"`)
+	if fetched, local := asked("file://"+repository.Dir), asked(repository.Dir); inOwn == 0 || fetched >= local {
+		t.Errorf("%d calls for the state's bucket; for another, %d if fetched and %d if local", inOwn, fetched, local)
+	}
 }

@@ -119,6 +119,7 @@ type savedResource struct {
 	IgnoreChanges [][]string              `json:"ignore_changes,omitempty"`
 	IgnoreAll     bool                    `json:"ignore_all,omitempty"`
 	Imported      bool                    `json:"imported,omitempty"`
+	Untrusted     bool                    `json:"untrusted,omitempty"`
 	Provider      providerBlock           `json:"provider"`
 }
 

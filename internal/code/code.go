@@ -79,7 +79,7 @@ func (c *Checker) Reads(object resource.Object, state resource.Attributes, confi
 		return nil
 	}
 	if config := configured(); config != nil && !s.ignored(config) {
-		if named, _ := s.object(object.Place, config.Values); named.Name != "" {
+		if named, _ := s.wantedObject(object.Place, config, config.Values, state); named.Name != "" {
 			return []collectors.Ref{named}
 		}
 	}

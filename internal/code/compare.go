@@ -99,7 +99,7 @@ func (k *comparer) compare() {
 
 	uri, unknownURI := k.input(k.wanted, "image_uri")
 	filename, unknownFile := k.input(k.wanted, "filename")
-	object, unknownObject := k.object(k.Object.Place, k.wanted)
+	object, unknownObject := k.wantedObject(k.Object.Place, k.Config, k.wanted, k.State)
 	switch isImage := resource.LookupText(k.Reply(), "PackageType") == "Image"; {
 	case isImage:
 		k.compareImage(uri)

@@ -79,6 +79,17 @@ func (s shape) object(place collectors.Place, attributes resource.Attributes) (r
 	return ref, unknown
 }
 
+// wantedObject is object for what the configuration asks for. An untrusted one is held to the state's
+// bucket, since the owner of another could read in the key whatever the configuration can see.
+func (s shape) wantedObject(place collectors.Place, config *resource.Configured, wanted, state resource.Attributes) (ref collectors.Ref, unknown bool) {
+	ref, unknown = s.object(place, wanted)
+	stated, _ := s.object(place, state)
+	if bucket, _, named := strings.Cut(ref.Name, "/"); named && config.Untrusted && !strings.HasPrefix(stated.Name, bucket+"/") {
+		return collectors.Ref{}, true
+	}
+	return ref, unknown
+}
+
 // ignored reports whether ignore_changes leaves the code to someone else.
 func (s shape) ignored(config *resource.Configured) bool {
 	return config.IgnoreAll || slices.ContainsFunc(config.IgnoreChanges, func(steps []string) bool {

@@ -113,7 +113,7 @@ func (u *unit) evaluatedVariants(ctx context.Context, d backend.Declaration, set
 	for _, group := range groups {
 		given, _ := u.givenVariables(settings, defaultWorkspace) // Configuring the stack reports what is missing.
 		options := u.config
-		options.Variables = append(u.assignments(group), given...)
+		options.Variables, options.ForAddresses = append(u.assignments(group), given...), true
 		loaded, err := u.load(ctx, options)
 		if err != nil {
 			return []variant{{err: err}}
@@ -129,7 +129,7 @@ func (u *unit) evaluatedVariants(ctx context.Context, d backend.Declaration, set
 		}
 	}
 	if len(found) == 0 {
-		return []variant{{err: fmt.Errorf("the backend's %s cannot be evaluated; give its variables, or backend_config", strings.Join(unknown, " and "))}}
+		return []variant{{err: fmt.Errorf("the backend's %s cannot be evaluated; give its variables with --var or variables, or give backend_config", strings.Join(unknown, " and "))}}
 	}
 	return found
 }

@@ -269,7 +269,7 @@ func TestAFileThatMayBePassedTooLeavesItsVariablesUnknown(t *testing.T) {
 	}
 }
 
-func TestAFetchedRepositorySeesNoVariableOfTheEnvironment(t *testing.T) {
+func TestAFetchedRepositorySendsNoVariableOfTheEnvironment(t *testing.T) {
 	t.Parallel()
 	url, asked := stateServer(t)
 	repository := gittest.New(t)
@@ -278,7 +278,7 @@ func TestAFetchedRepositorySeesNoVariableOfTheEnvironment(t *testing.T) {
 		"shows/main.tf": sized, "shows/terraform.tfstate": stateWith(app),
 	})
 	fetched := find(t, config.Stack{Repo: "file://" + repository.Dir}, "TF_VAR_size=secret")
-	if wantStacks(t, fetched, "sends! shows"); asked.Load() != nil || configured(t, fetched.Stacks[1], "size") != "?" {
+	if wantStacks(t, fetched, "sends! shows"); asked.Load() != nil || configured(t, fetched.Stacks[1], "size") != "secret" {
 		t.Errorf("the host was asked for %v, and the size is %s", asked.Load(), configured(t, fetched.Stacks[1], "size"))
 	}
 	local := find(t, config.Stack{Repo: repository.Dir}, "TF_VAR_size=secret")

@@ -39,9 +39,11 @@ type Options struct {
 	UntrustedPackage string
 	// Environ is searched for TF_VAR_*, TF_DATA_DIR and the AWS provider's tag settings.
 	Environ []string
-	// Untrusted says that the root module came over the network. A variable that TF_VAR_* sets is then
-	// unknown: the module could send the value to a host of its choice, as part of a backend's address.
+	// Untrusted says that the root module came over the network.
 	Untrusted bool
+	// ForAddresses says that the values will pick a backend or a role. In an untrusted module, a variable
+	// that TF_VAR_* sets is then unknown: as part of an address, it could go to a host of the module's choice.
+	ForAddresses bool
 	// PlanVariables are JSON trees. Only Variables are stronger.
 	PlanVariables map[string]any
 	// Workspace is assumed, if empty, to be the one selected in the directory, or "default".
@@ -85,6 +87,8 @@ type Config struct {
 	imports  imports
 	digests  map[string]string
 	warnings []string
+	// untrusted is Options.Untrusted.
+	untrusted bool
 }
 
 // Tree is the modules of a configuration, on which no variable, workspace or state bears. It is safe for concurrent use.
@@ -124,7 +128,7 @@ func Load(options Options) (*Config, error) {
 // Load gives the tree its variables, workspace and state. The options locate the same files as when it was read.
 func (t *Tree) Load(options Options) (_ *Config, err error) {
 	options.FS, options.Dir = t.files.fs, t.files.dir
-	c := &Config{files: t.files, moves: t.moves, digests: map[string]string{}}
+	c := &Config{files: t.files, moves: t.moves, digests: map[string]string{}, untrusted: options.Untrusted}
 	e := newEvaluator(options)
 	in := inputs{evaluator: e, declared: t.root.variables, given: map[string]input{}, incomplete: options.FromSavedPlan}
 	if err := in.gather(c.files, options); err != nil {

@@ -39,6 +39,8 @@ type Resource struct {
 	IgnoreAll, Imported bool
 	// Provider is the provider configuration that the resource uses.
 	Provider Provider
+	// Untrusted says that the root module came over the network.
+	Untrusted bool
 	// Reason explains Undecided.
 	Reason string
 }
@@ -139,7 +141,7 @@ func (c *Config) describe(m *moduleInstance, r *resource, a address, result *Res
 		result.IgnoreChanges = append(result.IgnoreChanges, slices.Clone(steps))
 	}
 	result.IgnoreAll, result.Imported = r.ignoreAll, c.imports.target(a)
-	result.Provider = m.provider(r.provider)
+	result.Provider, result.Untrusted = m.provider(r.provider), c.untrusted
 }
 
 func (m *moduleInstance) fill(r *resource, k key, only []string, result *Resource) {
