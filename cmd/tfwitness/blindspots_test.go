@@ -77,16 +77,19 @@ func (w *workspace) intercept(before func(*http.Request)) {
 }
 
 func TestAnApplyDuringThePassIsNoDrift(t *testing.T) {
+	once := func(w *workspace, read int32) {
+		if read == 1 {
+			w.rewriteState(`"memory_size": 1024`, `"memory_size": 2048`)
+		}
+	}
 	for name, c := range map[string]struct {
 		apply  func(w *workspace, read int32)
+		flags  []string
 		status int
 		want   []string
 	}{
-		"has ended": {apply: func(w *workspace, read int32) {
-			if read == 1 {
-				w.rewriteState(`"memory_size": 1024`, `"memory_size": 2048`)
-			}
-		}},
+		"has ended":                 {apply: once},
+		"has ended in a repository": {apply: once, flags: []string{"--repo", "."}},
 		"holds the lock": {status: 3, want: []string{stackUnread}, apply: func(w *workspace, _ int32) {
 			w.write(".terraform.tfstate.lock.info", `{"Operation": "OperationTypeApply"}`)
 		}},
@@ -95,13 +98,17 @@ func TestAnApplyDuringThePassIsNoDrift(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := ordersWorkspace(t, "")
 			w.edit("live.json", `"MemorySize": 1024`, `"MemorySize": 2048`)
+			w.edit("main.tf", "1024", "2048")
 			var reads atomic.Int32
 			w.intercept(func(request *http.Request) {
 				if strings.HasSuffix(request.URL.Path, "/functions/orders") {
 					c.apply(w, reads.Add(1))
 				}
 			})
-			w.audit("--state", "terraform.tfstate").want(t, c.status, c.want...)
+			if c.flags == nil {
+				c.flags = stateOnly
+			}
+			w.audit(c.flags...).want(t, c.status, c.want...)
 		})
 	}
 }

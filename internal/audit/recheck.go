@@ -9,7 +9,7 @@ import (
 	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 )
 
-var errApplying = errors.New("its state changed twice while AWS was read, so applies are under way")
+var errApplying = errors.New("its state changed while AWS was read")
 
 // examineAtRest judges a stack, and once more if an apply ran meanwhile: AWS
 // then holds what the state that was read does not have yet.
@@ -17,13 +17,21 @@ func (s *stackPass) examineAtRest() *stackPass {
 	if s.examine(); !s.stateMoved() {
 		return s
 	}
+	stack := s.stack
+	if stack.Pinned && s.run.options.Scope == nil {
+		s.err = fmt.Errorf("%w (from serial %d), perhaps by a later commit than the one fetched", errApplying, s.state.Serial)
+		return s
+	} else if !stack.Pinned {
+		// State may give what was read when the stack was found.
+		stack.State = stack.Reread
+	}
 	aws := s.run.newReader()
 	defer aws.Pass.Close()
-	again := s.run.newPass(s.stack, aws)
+	again := s.run.newPass(stack, aws)
 	again.judged.Identity, again.readers = s.judged.Identity, []*reader{s.aws, aws}
 	again.prepare()
 	if again.examine(); again.stateMoved() {
-		again.err = fmt.Errorf("%w (from serial %d)", errApplying, again.state.Serial)
+		again.err = fmt.Errorf("%w, twice (from serial %d), so applies are under way", errApplying, again.state.Serial)
 	}
 	return again
 }
