@@ -189,6 +189,13 @@ func (r *Result) narrow(passes []*stackPass, scope *Scope, index *Index) {
 		return !f.Facts.Check.HoldsInScope() || stateIsNewer[f.Stack] && f.Facts.Check.RestsOnConfig()
 	}
 	r.Findings = slices.DeleteFunc(r.Findings, untold)
+	// An older pass, which read AWS before the change, must not end these as mended.
+	differing := map[finding.Claimant]bool{}
+	for _, f := range r.Findings {
+		if f.Kind != finding.Unverified {
+			differing[finding.Claimant{Stack: f.Stack, Address: f.Address}] = true
+		}
+	}
 	for _, s := range passes {
 		seen := r.Stacks[s.judged.Name]
 		if s.err != nil {
@@ -200,9 +207,10 @@ func (r *Result) narrow(passes []*stackPass, scope *Scope, index *Index) {
 				continue
 			}
 			address := t.instance.Address
-			if t.result.Verified() {
+			if t.result.Verified() || differing[finding.Claimant{Stack: s.judged.Name, Address: address}] {
 				seen.Judged = append(seen.Judged, address)
-			} else {
+			}
+			if !t.result.Verified() {
 				r.Unread = append(r.Unread, t.families...)
 			}
 			for _, f := range s.tracked[address] {

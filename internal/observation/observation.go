@@ -29,7 +29,7 @@ type Stack struct {
 	Serial  uint64
 	// Config is Absent, Unread or Present.
 	Config Presence
-	// Judged holds the addresses that a scoped pass has read in full.
+	// Judged holds the addresses that a scoped pass has read in full, or found a difference on.
 	Judged []string
 	// Resources is by address.
 	Resources map[string]*Resource
