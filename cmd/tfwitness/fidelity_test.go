@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tfwitness/tfwitness/internal/fakeaws"
@@ -126,4 +128,23 @@ func TestACapacityProvider(t *testing.T) {
 
 	w.edit("live.json", `"MaxVCpuCount": 400`, `"MaxVCpuCount": 4000`)
 	w.audit(withConfig...).want(t, 2, "drift unknown medium aws_lambda_capacity_provider.pool capacity_provider_scaling_config.max_vcpu_count")
+}
+
+func TestAKeySetByHandOnATemplateIsDrift(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "ecr-clean-everything")
+	var state struct {
+		Version   int              `json:"version"`
+		Resources []map[string]any `json:"resources"`
+	}
+	must(t, json.Unmarshal(w.read("terraform.tfstate"), &state))
+	for _, block := range state.Resources {
+		if block["type"] == "aws_ecr_repository_creation_template" {
+			setAt(t, block, strings.Fields("instances 0 attributes encryption_configuration 0 kms_key"), "")
+		}
+	}
+	edited, err := json.Marshal(state)
+	must(t, err)
+	w.write("terraform.tfstate", string(edited))
+	findingAt(t, w.audit(stateOnly...).findings, "kms_key")
 }

@@ -64,7 +64,7 @@ type field struct {
 	zeroIsValue     func(*Scope) bool
 	expect          func(*Scope) (stated, wanted any)
 
-	isGenerated, isRecorded, isSecret, isDocument, isSwitch, isInline bool
+	isGenerated, isReadBack, isRecorded, isSecret, isDocument, isSwitch, isInline bool
 
 	about Concern
 
@@ -226,6 +226,9 @@ func (fs Fields) ZeroCountsIf(holds func(*Scope) bool) Fields {
 
 // Generated says that AWS or the provider makes up a value when none is given.
 func (fs Fields) Generated() Fields { return fs.each(func(f *field) { f.isGenerated = true }) }
+
+// ReadBack says that the state has whatever was generated, so that a value which it lacks came later.
+func (fs Fields) ReadBack() Fields { return fs.each(func(f *field) { f.isReadBack = true }) }
 
 // Recorded says that the state holds the field but no configuration can set it.
 func (fs Fields) Recorded() Fields { return fs.each(func(f *field) { f.isRecorded = true }) }

@@ -123,7 +123,7 @@ func (p *projection) node(f *field, marked any, inBlock bool) compare.Node {
 	switch {
 	case opaque(value):
 		n = compare.Parse(value)
-	case f.isGenerated && inBlock && p.side != liveSide && p.omitted(f, value), f.isRecorded && p.side == configSide:
+	case f.isGenerated && inBlock && p.side != liveSide && (p.side != stateSide || !f.isReadBack) && p.omitted(f, value), f.isRecorded && p.side == configSide:
 		n = n.Apply(anyValue)
 	default:
 		n = p.shaped(f, value).Apply(f.rules...)

@@ -32,17 +32,19 @@ var Repository = &Type{
 func repositorySettings() Fields {
 	return slices.Concat(
 		Text("image_tag_mutability").Or("MUTABLE"),
-		encryption(aliasIsUnknown),
+		encryption(kmsKey(aliasIsUnknown)),
 		Block("image_scanning_configuration", Flag("scan_on_push").Or(false)),
 		Output("arn"),
 		Moving("repositoryArn", "repositoryUri", "registryId", "createdAt"),
 	)
 }
 
-func encryption(keyRules ...compare.Rule) Fields {
-	return Block("encryption_configuration",
-		Text("encryption_type").Or("AES256"),
-		Text("kms_key").Generated().By(keyRules...).ByScope(func(s *Scope) compare.Rule { return rule.KeyIDOrARN(s.Object.ARN("kms", "key/")) }))
+func encryption(key Fields) Fields {
+	return Block("encryption_configuration", Text("encryption_type").Or("AES256"), key)
+}
+
+func kmsKey(rules ...compare.Rule) Fields {
+	return Text("kms_key").Generated().By(rules...).ByScope(func(s *Scope) compare.Rule { return rule.KeyIDOrARN(s.Object.ARN("kms", "key/")) })
 }
 
 func exclusionFilters() Fields {

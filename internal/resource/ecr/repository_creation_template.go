@@ -10,7 +10,7 @@ import (
 var CreationTemplate = &Type{
 	Name:     "aws_ecr_repository_creation_template",
 	Identity: Identity{Kind: collectors.CreationTemplate, Name: "prefix", Canonical: rule.TrimPrefixSlash},
-	Layout: NewLayout(Region(), encryption(), exclusionFilters(),
+	Layout: NewLayout(Region(), encryption(kmsKey().ReadBack()), exclusionFilters(),
 		Text("prefix").By(rule.RepositoryPrefix()),
 		Text("description"),
 		Text("custom_role_arn").AboutAccess(),
