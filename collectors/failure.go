@@ -74,6 +74,9 @@ func (f *failure) Unwrap() error { return f.ended }
 // RetryableError is how the SDK's retryer asks.
 func (f *failure) RetryableError() bool { return f.retry }
 
+// MidUpdate reports whether an object could not be read because AWS is still changing it.
+func MidUpdate(err error) bool { return Cause(err) == causeMidUpdate }
+
 // Cause returns a short label for an error, with no names or values in it: an
 // AWS error code, "HTTP 502", "timeout", "network", "no region", "wrong account"
 // or "mid-update". Those stay as they are, and others may be added. It returns

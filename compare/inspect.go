@@ -51,6 +51,12 @@ func (n Node) Known() bool {
 	return !n.opaque() && !slices.ContainsFunc(n.children, func(c child) bool { return !c.node.Known() })
 }
 
+// IsList reports whether the node holds elements whose order counts.
+func (n Node) IsList() bool { return n.shape == list }
+
+// IsSet reports whether the node holds elements in no order.
+func (n Node) IsSet() bool { return n.shape == set || n.shape == slots }
+
 // Sensitive reports whether anything in the tree is.
 func (n Node) Sensitive() bool {
 	return n.sensitive || slices.ContainsFunc(n.children, func(c child) bool { return c.node.Sensitive() })

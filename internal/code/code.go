@@ -124,7 +124,7 @@ func (c *Checker) failure(err error) error {
 		c.Refused[action] = collectors.Cause(err)
 		return nil
 	}
-	if errors.Is(err, resource.ErrMissing) || collectors.Cause(err) == "mid-update" {
+	if errors.Is(err, resource.ErrMissing) || collectors.MidUpdate(err) {
 		return nil
 	}
 	return err

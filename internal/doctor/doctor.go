@@ -119,7 +119,7 @@ func permissionChecks(survey *audit.Survey) (checks []Check) {
 	allowed, failures := map[string][]string{}, map[string]Check{}
 	for ref, reply := range survey.Reads {
 		place, cause := "permissions in "+ref.Account+" "+ref.Region, collectors.Cause(reply.Err)
-		if reply.Status != collectors.Failed || cause == "mid-update" {
+		if reply.Status != collectors.Failed || collectors.MidUpdate(reply.Err) {
 			kind := string(ref.Kind)
 			if reply.NotOffered != nil {
 				kind += " (not offered here)"

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/finding"
@@ -48,7 +47,7 @@ func hasOrder(n compare.Node) bool {
 			return true
 		}
 	}
-	return elements > 1 && strings.HasPrefix(n.Canonical(), "[")
+	return elements > 1 && n.IsList()
 }
 
 // digests stands for every witness at a path.

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/finding"
@@ -10,7 +9,7 @@ import (
 
 // floats reports whether a path's step leads to an element that has no name, of a list whose order means nothing.
 func (s Subject) floats(path compare.Path, step int) bool {
-	return path[step].Element && path[step].Label == "" && strings.HasPrefix(s.Live.At(path[:step]).Canonical(), "(")
+	return path[step].Element && path[step].Label == "" && s.Live.At(path[:step]).IsSet()
 }
 
 // elementDigest stands for all such elements on a path. It is empty if there is none, or AWS lacks one.

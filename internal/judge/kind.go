@@ -118,7 +118,7 @@ func (s Subject) missing() finding.Finding {
 
 func (s Subject) unverified(path compare.Path, err error) finding.Finding {
 	f := s.finding(finding.CheckRead, finding.Unverified, finding.Unknown, path, finding.Stakes{})
-	if f.Cause = finding.CauseAWS; collectors.Cause(err) == "mid-update" {
+	if f.Cause = finding.CauseAWS; collectors.MidUpdate(err) {
 		f.Facts.State = s.Stack.digest(s.Stack.Serial)
 	}
 	if !s.Type.HasSecretName(s.State) {
