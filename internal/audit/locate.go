@@ -154,15 +154,13 @@ func (l *locator) complete(t *target) error {
 	return nil
 }
 
-// regionOfAWSProvider gives the one region that the state's aws resources are in,
-// or "". It is a better guess for awscc than the region of whoever audits.
+// regionOfAWSProvider gives the one region that the state's audited aws resources are in, or "". It is a better guess
+// for awscc than the region of whoever audits. Others, such as a certificate, are often elsewhere under an alias.
 func (l *locator) regionOfAWSProvider() string {
 	var all neighbours
-	for _, groups := range []map[terraform.Provider]*neighbours{l.audited, l.others} {
-		for provider, n := range groups {
-			if provider.Type == "aws" {
-				all.places = append(all.places, n.places...)
-			}
+	for provider, n := range l.audited {
+		if provider.Type == "aws" {
+			all.places = append(all.places, n.places...)
 		}
 	}
 	region, _ := all.agreed(func(p collectors.Place) string { return p.Region })

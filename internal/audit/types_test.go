@@ -226,11 +226,10 @@ func TestAnAwsccRegistrySettingIsWhereTheAWSProviderIs(t *testing.T) {
 	t.Parallel()
 	live := `{"123456789012/eu-west-1":{"registry":{"scanningConfiguration":{"scanType":"ENHANCED"}}}}`
 	scanning := written{"awscc_ecr_registry_scanning_configuration", `"scan_type":"ENHANCED"`, identified("registry_id", "123456789012")}
-	queueIn := func(region string) written {
-		return written{"aws_sqs_queue", "", `"arn":"arn:aws:sqs:` + region + `:123456789012:q"`}
-	}
-	wantFindings(t, auditWritten(t, live, audit.Options{}, scanning, queueIn("eu-west-1"), written{"google_compute_address", "", `"region":"us-central1"`}))
-	wantFindings(t, auditWritten(t, live, audit.Options{}, scanning, queueIn("eu-west-1"), queueIn("eu-west-2")), "drift r0 scan_type")
+	repository := written{"aws_ecr_repository", `"name":"r"`, `"arn":"arn:aws:ecr:eu-west-1:123456789012:repository/r"`}
+	certificate := written{"aws_acm_certificate", "", `"arn":"arn:aws:acm:eu-west-1:123456789012:certificate/c"`}
+	wantFindings(t, auditWritten(t, live, audit.Options{}, scanning, repository), "missing r1")
+	wantFindings(t, auditWritten(t, live, audit.Options{}, scanning, certificate), "drift r0 scan_type")
 }
 
 func TestConcurrencyThatAnUnauditedTypeSetsIsNotUnmanaged(t *testing.T) {
