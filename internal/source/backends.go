@@ -19,8 +19,9 @@ import (
 type variant struct {
 	backend.Declaration
 	// file completes it, if one does. Its place tells the unit's stacks apart.
-	file settingsFile
-	err  error
+	file     settingsFile
+	err      error
+	warnings []string
 }
 
 // name is a stack's within its repository: DIR, DIR@BACKEND-FILE, and :WORKSPACE after either.
@@ -60,13 +61,13 @@ func (u *unit) variants(ctx context.Context, settings config.Stack, o backend.Op
 		return []variant{{Declaration: d}}
 	}
 	if !partial {
-		found := []variant{{Declaration: d}}
+		v := variant{Declaration: d}
 		for _, file := range u.backendFiles {
 			if u.placesState(file) {
-				found = append(found, variant{d.With(file.settings), file, file.err})
+				v.warnings = append(v.warnings, file.name+" may name another state than the backend block does; to audit that one too, give it as backend_config in an entry of its own")
 			}
 		}
-		return found
+		return []variant{v}
 	}
 	return u.completedVariants(d, o)
 }
@@ -86,7 +87,7 @@ func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []var
 	}
 	var found, incomplete []variant
 	for _, file := range u.backendFiles {
-		switch v := (variant{base.With(file.settings), file, file.err}); {
+		switch v := (variant{Declaration: base.With(file.settings), file: file, err: file.err}); {
 		case file.err != nil || len(v.Missing(o)) == 0 && (len(file.words) > 0 || len(d.With(file.settings).Missing(o)) == 0):
 			found = append(found, v)
 		case len(file.words) > 0 && u.placesState(file):
@@ -108,25 +109,33 @@ func (u *unit) evaluatedVariants(ctx context.Context, d backend.Declaration, set
 	if hasFiles(settings.Variables) {
 		groups = groups[:1]
 	}
-	var unknown []string
-	var seen []string
+	var unknown, seen []string
+	// These lack only a setting that does not move the state, such as a region. They serve if no files give it.
+	var placed []variant
 	for _, group := range groups {
 		given, _ := u.givenVariables(settings, defaultWorkspace) // Configuring the stack reports what is missing.
 		options := u.config
-		options.Variables, options.ForAddresses = append(u.assignments(group), given...), true
+		options.Variables, options.ForBackend = append(u.assignments(group), given...), true
 		loaded, err := u.load(ctx, options)
 		if err != nil {
 			return []variant{{err: err}}
 		}
 		block := loaded.Backend()
-		unknown = slices.DeleteFunc(block.Unknown, func(name string) bool { return d.Given[name] != nil || !backend.Locates(name) })
+		unknown = slices.DeleteFunc(block.Unknown, func(name string) bool { return d.Given[name] != nil })
 		v := variant{Declaration: d.With(block.Settings)}
 		if len(group) > 0 {
 			v.file = group[len(group)-1]
 		}
-		if key := fmt.Sprint(v.Settings); len(unknown) == 0 && !slices.Contains(seen, key) {
+		switch key := fmt.Sprint(v.Settings); {
+		case slices.Contains(seen, key):
+		case len(unknown) == 0:
 			found, seen = append(found, v), append(seen, key)
+		case !slices.ContainsFunc(unknown, backend.Locates) && !slices.ContainsFunc(placed, func(other variant) bool { return fmt.Sprint(other.Settings) == key }):
+			placed = append(placed, v)
 		}
+	}
+	if len(found) == 0 {
+		found = placed
 	}
 	if len(found) == 0 {
 		return []variant{{err: fmt.Errorf("the backend's %s cannot be evaluated; give its variables with --var or variables, or give backend_config", strings.Join(unknown, " and "))}}

@@ -130,6 +130,7 @@ func (l *located) described(ctx context.Context) Stack {
 	if l.gap != "" {
 		found.Gaps = append(found.Gaps, l.gap)
 	}
+	found.Gaps = append(found.Gaps, l.variant.warnings...)
 	return found
 }
 

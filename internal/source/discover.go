@@ -213,7 +213,7 @@ func (f *Finder) settle(ctx context.Context, found []*located, pairs *pairing, s
 		rivals[key][0].rivals = rivals[key]
 	}
 	firsts = slices.DeleteFunc(firsts, func(l *located) bool { return !slices.ContainsFunc(l.rivals, f.picked) })
-	if f.readAll(ctx, firsts); !someGiven {
+	if f.readAll(ctx, firsts); !someGiven && len(f.options.Pick) == 0 {
 		doubtAbsences(firsts)
 	}
 
@@ -244,7 +244,7 @@ func doubtAbsences(all []*located) {
 	}
 	for _, l := range all {
 		w := l.unit.terragrunt()
-		supplied := l.variant.MovedBy(l.variant.Given) || l.stack.Workspace != "" || w != nil && len(w.Environment) > 0
+		supplied := l.variant.MovedBy(l.variant.Given) || w != nil && len(w.Environment) > 0
 		if l.absence != nil && (supplied || l.variant.Type == "http") {
 			l.unapplied, l.absence, l.readErr = false, nil, fmt.Errorf("%w; no other state was found either, so check the backend's settings and credentials", l.absence)
 		}

@@ -118,9 +118,13 @@ func TestNoRootModuleIsLeftOutOrMadeUp(t *testing.T) {
 			"app/main.tf": partial, "app/backends/prod.hcl": at("/there"), "copy/main.tf": `module "m" { source = "../app" }`,
 		}, "app@backends/prod copy?"},
 		"broken under modules": {files{"app/main.tf": root("/there"), "modules/api/main.tf": root("/there/2") + "}", "modules/lib/main.tf": declaring(app) + "}"}, "app modules/api!"},
-		"a backend file moves a whole block": {files{
-			"app/main.tf": root("/there"), "app/prod.tfbackend": at("/there/prod"), "app/retries.tfbackend": "retry_max = 1", "all.tfbackend": at("/there/all"),
-		}, "app app@prod"},
+		"a file gives a setting that does not move the state": {files{
+			"app/main.tf": block("http", at("/there")+"\n retry_max = var.tries") + declaring(app) + `variable "tries" {}`, "app/prod.tfvars": "tries = 1",
+		}, "app@prod"},
+		"nothing gives it": {files{"app/main.tf": block("http", at("/there")+"\n retry_max = var.tries") + declaring(app) + `variable "tries" {}`}, "app"},
+		"under modules, beside Terragrunt": {files{
+			"app/terragrunt.hcl": "", "app/main.tf": root("/there"), "modules/api/main.tf": partial, "modules/api/env/prod.hcl": at("/there/2"),
+		}, "app modules/api@env/prod"},
 		"a module for Terragrunt": {files{
 			"app/terragrunt.hcl": "", "app/main.tf": root("/there"), "modules/unused/main.tf": partial,
 		}, "app"},
@@ -155,9 +159,12 @@ func TestAbsenceIsBelievedOnlyOfAPlaceThatIsSure(t *testing.T) {
 	wantStacks(t, find(t, config.Stack{Repo: written(t, files{"a/main.tf": root("/typo"), "b/main.tf": root("/there")})}), "a? b")
 	wantStacks(t, find(t, config.Stack{Repo: written(t, files{"a/main.tf": root("/typo"), "b/main.tf": declaring(app)})}), "a! b?")
 
+	picking := New(&config.File{Stacks: []config.Stack{{Repo: written(t, files{"a/main.tf": root("/new"), "b/main.tf": root("/there")})}}}, Options{Pick: []string{"a"}})
+	wantStacks(t, picking.Find(t.Context()), "a?")
+
 	local := written(t, files{"a/main.tf": block("local", "") + declaring(app)})
 	wantStacks(t, find(t, config.Stack{Repo: local}), "a?")
-	wantStacks(t, find(t, config.Stack{Repo: local, Workspace: "typo"}), "a:typo!")
+	wantStacks(t, find(t, config.Stack{Repo: local, Workspace: "staging"}), "a:staging?")
 	wantStacks(t, find(t, config.Stack{Repo: local, BackendConfig: []config.Variable{{Name: "path", Value: "typo"}}}), "a!")
 	wantStacks(t, find(t, config.Stack{Repo: written(t, files{
 		"a/main.tf": declaring(app), "a/terragrunt.hcl": `remote_state = { backend = "local", config = { path = get_env("STATE", "placeholder") } }`,
@@ -197,6 +204,7 @@ func (u unreadable) ReadDir(name string) ([]fs.DirEntry, error) {
 func TestNoStateIsPairedWithAnothersRootModule(t *testing.T) {
 	t.Parallel()
 	const inline, stage, queue = "aws_iam_role_policy.p=inline", "aws_apigatewayv2_stage.s=v1", "aws_sqs_queue.q=jobs"
+	queues := slices.Clip(strings.Fields("aws_sqs_queue.a=a aws_sqs_queue.b=b aws_sqs_queue.c=c aws_sqs_queue.d=d aws_sqs_queue.e=e aws_sqs_queue.f=f"))
 	for name, c := range map[string]struct {
 		files
 		want string
@@ -204,6 +212,9 @@ func TestNoStateIsPairedWithAnothersRootModule(t *testing.T) {
 		"made from one template": {files{
 			"app/main.tf": declaring(app, inline, stage), "states/own": stateWith(app, inline, stage), "states/foreign": stateWith("aws_ecr_repository.app=other", inline, stage),
 		}, "foreign< own<app"},
+		"a rename among many names that agree": {files{
+			"app/main.tf": declaring(append(queues, "aws_ecr_repository.app=renamed")...), "states/1": stateWith(append(queues, app)...),
+		}, "1<app"},
 		"a block that prod no longer has": {files{
 			"dev/main.tf": declaring(app, "aws_sqs_queue.q=${var.unset}"), "prod/main.tf": declaring(app), "states/prod.json": stateWith(app, queue),
 		}, "dev? prod.json< prod?"},
@@ -241,31 +252,14 @@ resource "aws_ecr_repository" "app" {
 }
 `
 
-func TestAFileThatMayBePassedTooLeavesItsVariablesUnknown(t *testing.T) {
+func TestABackendFileBesideAWholeBlockIsAWarning(t *testing.T) {
 	t.Parallel()
-	const size, dev = `size = "set"`, "env = \"dev\"\n"
-	for want, layouts := range map[string][]files{
-		"?": {
-			{"sizing.tfvars": size},
-			{"vars.tfvars": size},
-			{"prod.tfvars": "env = \"prod\"\n" + size},
-			{"common.tfvars": size, "sizing.tfvars": size},
-		},
-		"default": {
-			{"dev.tfvars": dev + size},
-			{"dev.tfvars": dev, "dev-sizing.tfvars": size},
-			{"qa.tfvars": size, "terraform.tfstate.d/qa/terraform.tfstate": stateWith(app)},
-			{"prod.tfvars": "env = \"prod\"\n" + size, "terraform.tfstate.d/prod/terraform.tfstate": stateWith(app)},
-		},
-	} {
-		for _, all := range layouts {
-			all["main.tf"], all["prod-eu.tfvars"], all["terraform.tfstate.d/prod-eu/terraform.tfstate"] = sized, `env = "app"`, stateWith(app)
-			stacks := find(t, config.Stack{Repo: written(t, all)}).Stacks
-			s := stacks[slices.IndexFunc(stacks, func(s audit.Stack) bool { return s.Name == ".:prod-eu" })]
-			if got := configured(t, s, "size"); got != want || configured(t, s, "name") != "app" {
-				t.Errorf("the size is %s, want %s, with %q", got, want, all)
-			}
-		}
+	found := find(t, config.Stack{Repo: written(t, files{
+		"app/main.tf": block("local", `path = "state"`) + declaring(app), "app/state": stateWith(app),
+		"app/prod.tfbackend": `path = "prod"`, "app/same.tfbackend": `path = "state"`, "all.tfbackend": `path = "all"`,
+	})})
+	if wantStacks(t, found, "app"); len(found.Stacks[0].Warnings) != 1 || !strings.Contains(found.Stacks[0].Warnings[0], "prod.tfbackend") {
+		t.Errorf("the warnings are %q", found.Stacks[0].Warnings)
 	}
 }
 

@@ -97,7 +97,7 @@ func newProviderRoles(ctx context.Context, all []*located, stacks []audit.Stack)
 			if l.state != nil || stacks[i].Reread != nil {
 				options.State, _ = stacks[i].State(ctx) // A role that rests on it is then unknown.
 			}
-			options.Budget, options.Fetch, options.ForAddresses = budget.New(ctx), nil, true
+			options.Budget, options.Fetch = budget.New(ctx), nil
 			loaded, err := eval.Load(options)
 			if err != nil {
 				continue

@@ -45,13 +45,14 @@ func (n names) count(wanted outcome) (count int) {
 }
 
 // lead is by how many more names agree than differ. Other services' names, such as a
-// stage's or an inline policy's, are often the same everywhere, so they do not outweigh ours.
+// stage's or an inline policy's, are often the same everywhere, so if none of ours agrees, each difference weighs more.
 func (n names) lead() int {
+	weight := 1
 	if slices.ContainsFunc(n, func(m match) bool { return m.ours && m.name == differs }) &&
 		!slices.ContainsFunc(n, func(m match) bool { return m.ours && m.name == agrees }) {
-		return -n.count(differs)
+		weight = 5
 	}
-	return n.count(agrees) - n.count(differs)
+	return n.count(agrees) - weight*n.count(differs)
 }
 
 // telling gives, as agreeing, the names and regions on which some readings disagree.

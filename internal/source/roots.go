@@ -93,18 +93,22 @@ func (s *survey) isRoot(u *unit) bool {
 		return false
 	case u.backend.Type == "":
 		return (u.hasState || !u.called && !library) && len(u.outline.ResourceTypes)+len(u.outline.LocalCalls)+u.outline.RemoteCalls > 0
-	case u.called || library && s.hasTerragrunt:
-		// Modules for Terragrunt often have an empty backend block.
-		return u.hasState || len(u.backend.Missing(backend.Options{})) == 0 || s.hasBackendFile(u.dir)
+	case u.hasState || len(u.backend.Missing(backend.Options{})) == 0:
+		return true
+	case u.called:
+		return s.hasSettingsFile(u.dir, "backend")
+	case library && s.hasTerragrunt:
+		// Modules for Terragrunt often have an empty backend block, which nothing else could complete.
+		return s.hasSettingsFile(u.dir, "") || s.entry.State != "" || len(s.entry.BackendConfig)+len(s.entry.Overrides) > 0
 	}
 	return true
 }
 
-// hasBackendFile goes by names alone, since files are read only for root modules.
-func (s *survey) hasBackendFile(dir string) bool {
+// hasSettingsFile looks for one with a word in its path. It goes by names alone, since files are read only for root modules.
+func (s *survey) hasSettingsFile(dir, word string) bool {
 	for folder, names := range s.folders {
 		if holds(dir, folder) && slices.ContainsFunc(names, func(name string) bool {
-			return settingsExtension.MatchString(name) && strings.Contains(relative(dir, path.Join(folder, name)), "backend")
+			return settingsExtension.MatchString(name) && name != ".terraform.lock.hcl" && strings.Contains(relative(dir, path.Join(folder, name)), word)
 		}) {
 			return true
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/tfwitness/tfwitness/internal/audit"
 	"github.com/tfwitness/tfwitness/internal/terraform"
@@ -42,8 +43,8 @@ func (f *Finder) stack(ctx context.Context, l *located) audit.Stack {
 	if l.unit != nil && l.unit.wrapped != nil && l.state != nil {
 		s.Locate = func() (eval.Options, error) { return l.completed(ctx) }
 	}
-	if l.gap != "" {
-		s.Warnings = []string{l.gap}
+	if s.Warnings = slices.Clone(l.variant.warnings); l.gap != "" {
+		s.Warnings = append(s.Warnings, l.gap)
 	}
 	return s
 }

@@ -117,29 +117,6 @@ func (u *unit) assignments(group fileGroup) (all []eval.Assignment) {
 	return append(all, doubts...)
 }
 
-// beside makes unknown what only those files set that a script may pass along with a group, such as
-// sizing.tfvars, or prod.tfvars with prod-eu.tfvars. They are those that belong to no other
-// environment: to none of others, and to none whose file sets what the group sets.
-func (u *unit) beside(group fileGroup, others [][]string) []eval.Assignment {
-	var own []string
-	for _, file := range group {
-		own = append(own, file.words...)
-	}
-	rest := slices.DeleteFunc(slices.Clone(u.variableFiles), func(file settingsFile) bool { return slices.Contains(group.names(), file.name) })
-	for _, file := range rest {
-		if len(without(file.words, own)) > 0 && slices.ContainsFunc(group, func(passed settingsFile) bool { return u.overlap(file, passed) }) {
-			others = append(slices.Clip(others), file.words)
-		}
-	}
-	rest = slices.DeleteFunc(rest, func(file settingsFile) bool {
-		return slices.ContainsFunc(others, func(other []string) bool {
-			return len(other) > 0 && slices.Equal(other, file.words) || len(without(other, file.words)) == 0 && len(without(other, own)) > 0
-		})
-	})
-	specific := slices.DeleteFunc(slices.Clone(group), func(file settingsFile) bool { return file.shared })
-	return unknown(without(u.sets(rest...), u.sets(specific...)), "is set by a file that may not be this stack's")
-}
-
 func unknown(names []string, why string) (all []eval.Assignment) {
 	for _, name := range names {
 		all = append(all, eval.Assignment{Name: name, Unknown: "variable `" + name + "` " + why + ": set var_files"})
@@ -173,15 +150,8 @@ func (u *unit) configure(ctx context.Context, l *located, workspace string) choi
 		options.Workspace, options.Variables = workspace, slices.Concat(guessed, given)
 		return options
 	}
-	var others [][]string
-	for _, sibling := range l.siblings {
-		others = append(others, u.environmentWords(sibling.source.Workspace))
-	}
-	for _, file := range u.backendFiles {
-		others = append(others, file.words)
-	}
 	chosen := func(group fileGroup, basis string) choice {
-		return choice{options: with(append(u.assignments(group), u.beside(group, others)...)), files: group.names(), basis: basis}
+		return choice{options: with(u.assignments(group)), files: group.names(), basis: basis}
 	}
 	switch {
 	case missing != nil && len(u.outline.Variables) > 0:
@@ -194,6 +164,13 @@ func (u *unit) configure(ctx context.Context, l *located, workspace string) choi
 	backendWords, workspaceWords := l.variant.file.words, u.environmentWords(workspace)
 	if len(backendWords) > 0 && cmp.Or(workspace, defaultWorkspace) == defaultWorkspace {
 		workspaceWords = nil
+	}
+	var others [][]string
+	for _, sibling := range l.siblings {
+		others = append(others, u.environmentWords(sibling.source.Workspace))
+	}
+	for _, file := range u.backendFiles {
+		others = append(others, file.words)
 	}
 	for _, words := range [][]string{slices.Concat(backendWords, workspaceWords), workspaceWords, backendWords} {
 		if group, exact := u.named(words, others...); len(words) > 0 && group != nil {

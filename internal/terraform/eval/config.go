@@ -41,9 +41,9 @@ type Options struct {
 	Environ []string
 	// Untrusted says that the root module came over the network.
 	Untrusted bool
-	// ForAddresses says that the values will pick a backend or a role. In an untrusted module, a variable
+	// ForBackend says that the values will locate the state. In an untrusted module, a variable
 	// that TF_VAR_* sets is then unknown: as part of an address, it could go to a host of the module's choice.
-	ForAddresses bool
+	ForBackend bool
 	// PlanVariables are JSON trees. Only Variables are stronger.
 	PlanVariables map[string]any
 	// Workspace is assumed, if empty, to be the one selected in the directory, or "default".

@@ -38,8 +38,8 @@ func (in *inputs) gather(f files, options Options) error {
 	for name, raw := range options.prefixed("TF_VAR_") {
 		switch v := in.declared[name]; {
 		case v == nil || in.incomplete:
-		case options.Untrusted && options.ForAddresses:
-			in.given[name] = input{value: unknown("a fetched repository may not put TF_VAR_" + name + " in an address"), passed: true}
+		case options.Untrusted && options.ForBackend:
+			in.given[name] = input{value: unknown("a fetched repository may not put TF_VAR_" + name + " in its backend"), passed: true}
 		default:
 			in.given[name] = input{value: in.parseRaw(v, raw, false), where: "TF_VAR_" + name}
 		}
