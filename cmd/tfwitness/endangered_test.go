@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -37,9 +38,19 @@ func deleteImage(images map[string]any, digest string) { delete(images, digest) 
 
 func TestEndangered(t *testing.T) {
 	const edit, alias = "code-policy-edit-would-expire", "code-image-deleted-under-alias"
+	const managed, unserved = "field-lambda-latest-published-replaced", "endangered hidden critical aws_lambda_function.search state"
 	inState := func(state, reason string) func(*workspace) {
 		return func(w *workspace) {
 			w.changeTable(func(c map[string]any) { c["State"], c["StateReasonCode"] = state, reason }, "functions", "api", "Configuration")
+		}
+	}
+	published := func(state string) func(*workspace) {
+		return func(w *workspace) {
+			w.changeTable(func(f map[string]any) {
+				c := maps.Clone(f["Configuration"].(map[string]any))
+				c["Version"], c["State"], c["StateReasonCode"] = "$LATEST.PUBLISHED", state, "DisabledKMSKey"
+				f["Versions"] = map[string]any{"$LATEST.PUBLISHED": c}
+			}, "functions", "search")
 		}
 	}
 	for name, c := range map[string]struct {
@@ -60,6 +71,8 @@ func TestEndangered(t *testing.T) {
 		"failed, which is no drift as well": {edit, inState("Failed", "InvalidImage"), []string{lostImage}, "InvalidImage"},
 		"being restored":                    {edit, inState("Inactive", "Restoring"), nil, ""},
 		"not invocable":                     {edit, inState("ActiveNonInvocable", "Other"), nil, ""},
+		"inactive as published":             {managed, published("Inactive"), []string{unserved}, "cannot run version $LATEST.PUBLISHED:"},
+		"failed as published":               {managed, published("Failed"), []string{unserved}, "DisabledKMSKey"},
 		"in another account, and managed by nobody": {edit, func(w *workspace) {
 			w.keepIn("10", "3")
 			w.write("terraform.tfstate", w.stateOf("functions", "aws_lambda_function"))

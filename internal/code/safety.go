@@ -18,6 +18,9 @@ import (
 // horizon is how far ahead a lifecycle policy counts as a danger.
 const horizon = 14 * day
 
+// latestPublished serves the unqualified calls of a Managed Instances function.
+const latestPublished = "$LATEST.PUBLISHED"
+
 // Safety says whether what a function or an alias runs can go on running.
 type Safety struct {
 	Path compare.Path
@@ -120,6 +123,13 @@ func (c *Checker) Assess(address string, w *resource.Witnesses, tracked bool) *S
 			a.Path = compare.Keys(s.steps("image_uri")...)
 		}
 		a.assess(own)
+		if reply, has := w.Reply()["@published"].(map[string]any); has {
+			published := versionOf(latestPublished, reply, reply["Code"])
+			if published.down() && !own.down() {
+				a.Status = compare.Keys("latest_published", "state")
+			}
+			a.assess(published)
+		}
 	default:
 		return nil
 	}

@@ -14,8 +14,11 @@ const (
 )
 
 func (v version) subject() string {
-	if v.number == "" {
+	switch v.number {
+	case "":
 		return "the function"
+	case latestPublished:
+		return "version " + v.number
 	}
 	return "version " + v.number + " behind the alias"
 }
@@ -34,7 +37,7 @@ func isLost(v version, archived bool) Danger {
 	if archived {
 		d.Message, d.Advice = "The image of "+v.subject()+" is archived, so Lambda cannot pull it.", "Restore it with aws ecr update-image-storage-class, or deploy another."
 	}
-	if v.number != "" && !archived {
+	if v.number != "" && v.number != latestPublished && !archived {
 		d.Advice = "Point the alias at a version whose image exists."
 	}
 	return d
