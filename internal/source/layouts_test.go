@@ -128,6 +128,10 @@ func TestNoRootModuleIsLeftOutOrMadeUp(t *testing.T) {
 		"a module for Terragrunt": {files{
 			"app/terragrunt.hcl": "", "app/main.tf": root("/there"), "modules/unused/main.tf": partial,
 		}, "app"},
+		"backend files with mistakes, and with a setting that we do not know": {files{
+			"main.tf": partial, "dev.hcl": at("/there"), "merged.hcl": "<<<<<<< HEAD\n" + at("/there/2"), "open.tfvars": `address = "x`, "bare.tfbackend": "address = x",
+			"newer.conf": at("/there/3") + "\nretry_max = 1\nnovel = true", "nginx.conf": "listen 80;", "app.conf": "[db]\nusername = app",
+		}, ".@bare! .@dev .@merged! .@newer .@open!"},
 		"Terragrunt in JSON": {files{"app/main.tf": root("/there"), "unit/terragrunt.hcl.json": "{}"}, "app unit!"},
 		"a linked working tree": {files{
 			"app/main.tf": root("/there"), ".trees/fix/app/main.tf": root("/there"), ".trees/fix/.git": "gitdir: /infra/.git/worktrees/fix\n",

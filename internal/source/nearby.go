@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
 )
 
@@ -21,13 +22,15 @@ type settingsFile struct {
 	settings map[string]any
 	// shared is set for a name such as common.tfvars, which goes beneath the environment's own.
 	shared bool
-	// err is set, and settings are not, if it cannot be parsed.
-	err error
+	// err is set if it cannot be parsed. Then assigned stands in for settings, to tell what sort of file it is.
+	err      error
+	assigned []string
 }
 
 var (
 	settingsExtension = regexp.MustCompile(`\.(tfbackend|hcl|conf|tfvars)(\.json)?$`)
 	notPicked         = regexp.MustCompile(`^\.|^terragrunt\.|\.(pkr|pkrvars|tftest|tfmock)\.hcl|\.auto\.tfvars(\.json)?$`)
+	assignedName      = regexp.MustCompile(`(?m)^([\w-]+)[ \t]*=`)
 	wordOfName        = regexp.MustCompile(`[\pL\pN]+`)
 
 	// plainWords say what a file is, and not which environment it is for.
@@ -82,7 +85,7 @@ func (s *survey) attachFiles(units []*unit, roots []string) {
 			}
 			steps := strings.FieldsFunc(file.place, func(r rune) bool { return r == '/' || r == '.' })
 			owners := slices.DeleteFunc(steps, func(step string) bool { return !slices.Contains(below[home], step) })
-			file.settings, file.err = eval.ReadSettings(s.options(dir), name)
+			file.read(s.options(dir))
 			for _, u := range units {
 				if u.err == nil && (u.dir == home || holds(home, u.dir) && !slices.Contains(roots, home) && (len(owners) == 0 || slices.Contains(owners, path.Base(u.dir)))) {
 					u.attach(file)
@@ -92,23 +95,36 @@ func (s *survey) attachFiles(units []*unit, roots []string) {
 	}
 }
 
+func (f *settingsFile) read(dir eval.Options) {
+	if f.settings, f.err = eval.ReadSettings(dir, path.Base(f.name)); f.err != nil {
+		text, _ := eval.ReadText(dir, path.Base(f.name)) // f.err says why not.
+		for _, match := range assignedName.FindAllSubmatch(text, -1) {
+			f.assigned = append(f.assigned, string(match[1]))
+		}
+	}
+}
+
 func (u *unit) attach(file settingsFile) {
 	file.words = u.environmentWords(file.place)
 	stem := without(wordsOf(path.Base(file.place)), plainWords)
 	file.shared = len(stem) > 0 && len(without(stem, sharedWords)) == 0
 
-	declared, accepted := 0, 0
-	for name := range file.settings {
+	names := slices.AppendSeq(slices.Clone(file.assigned), maps.Keys(file.settings))
+	declared, accepted, locates := 0, 0, false
+	for _, name := range names {
 		if _, ok := u.outline.Variables[name]; ok {
 			declared++
 		}
 		if u.backend.Accepts(name) {
-			accepted++
+			accepted, locates = accepted+1, locates || backend.Locates(name)
 		}
 	}
-	variables, backend := strings.Contains(file.name, ".tfvars"), strings.Contains(file.name, ".tfbackend")
+	variables := strings.Contains(file.name, ".tfvars")
 	switch {
-	case backend && (file.err != nil || accepted > 0), accepted > 0 && accepted == len(file.settings) && (!variables || declared < accepted):
+	case strings.Contains(file.name, ".tfbackend") && (file.err != nil || accepted > 0),
+		accepted > 0 && accepted == len(names) && (file.err == nil || locates) && (!variables || declared < accepted),
+		// A setting that is newer than our list must not take a stack away.
+		!variables && locates && accepted > len(names)/2 && declared < accepted:
 		u.backendFiles = append(u.backendFiles, file)
 	case variables && (declared > 0 || file.err != nil):
 		u.variableFiles = append(u.variableFiles, file)
