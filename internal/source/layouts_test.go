@@ -256,6 +256,30 @@ resource "aws_ecr_repository" "app" {
 }
 `
 
+func TestVariableFilesThatAScriptPasses(t *testing.T) {
+	t.Parallel()
+	const prod = "env = \"app\"\nsize = \"prod\""
+	for name, c := range map[string]struct {
+		files
+		want string
+	}{
+		"shared from above":      {files{"vars/prod.tfvars": prod, "versions.tf": "terraform {}"}, "prod"},
+		"another's":              {files{"other/prod.tfvars": prod, "other/main.tf": sized}, "default"},
+		"of a root module above": {files{"prod.tfvars": prod, "main.tf": sized}, "default"},
+		"auto, in a folder":      {files{"stacks/app/envs/prod.auto.tfvars": prod}, "prod"},
+		"auto, and copied":       {files{"stacks/site.auto.tfvars": `size = "site"`, "stacks/app/site.auto.tfvars": `size = "site"`}, "site"},
+	} {
+		c.files[".git/HEAD"], c.files["stacks/app/main.tf"], c.files["stacks/app/terraform.tfstate.d/prod/terraform.tfstate"] = "", sized, stateWith(app)
+		top := written(t, c.files)
+		for _, start := range []string{".", "stacks", "stacks/app"} {
+			found := find(t, config.Stack{Repo: filepath.Join(top, start)})
+			if got := configured(t, found.Stacks[0], "size"); got != c.want || start != "." && len(found.Stacks)+len(found.WithoutState) != 1 {
+				t.Errorf("%s, from %s: the size is %s, want %s; without a state: %q", name, start, got, c.want, found.WithoutState)
+			}
+		}
+	}
+}
+
 func TestABackendFileBesideAWholeBlockIsAWarning(t *testing.T) {
 	t.Parallel()
 	found := find(t, config.Stack{Repo: written(t, files{

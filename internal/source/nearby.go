@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfwitness/tfwitness/internal/terraform/backend"
 	"github.com/tfwitness/tfwitness/internal/terraform/eval"
@@ -28,8 +29,8 @@ type settingsFile struct {
 }
 
 var (
-	settingsExtension = regexp.MustCompile(`\.(tfbackend|hcl|conf|tfvars)(\.json)?$`)
-	notPicked         = regexp.MustCompile(`^\.|^terragrunt\.|\.(pkr|pkrvars|tftest|tfmock)\.hcl|\.auto\.tfvars(\.json)?$`)
+	settingsExtension = regexp.MustCompile(`\.(tfbackend|hcl|conf|(auto\.)?tfvars)(\.json)?$`)
+	notPicked         = regexp.MustCompile(`^\.|^terragrunt\.|\.(pkr|pkrvars|tftest|tfmock)\.hcl`)
 	assignedName      = regexp.MustCompile(`(?m)^([\w-]+)[ \t]*=`)
 	wordOfName        = regexp.MustCompile(`[\pL\pN]+`)
 
@@ -85,9 +86,13 @@ func (s *survey) attachFiles(units []*unit, roots []string) {
 			}
 			steps := strings.FieldsFunc(file.place, func(r rune) bool { return r == '/' || r == '.' })
 			owners := slices.DeleteFunc(steps, func(step string) bool { return !slices.Contains(below[home], step) })
-			file.read(s.options(dir))
+			read := sync.OnceFunc(func() { file.read(s.options(dir)) })
 			for _, u := range units {
-				if u.err == nil && (u.dir == home || holds(home, u.dir) && !slices.Contains(roots, home) && (len(owners) == 0 || slices.Contains(owners, path.Base(u.dir)))) {
+				near := u.dir == home || holds(home, u.dir) && !slices.Contains(roots, home) && (len(owners) == 0 || slices.Contains(owners, path.Base(u.dir)))
+				// Terraform loads an auto file only from the root module, where it may be a link or a copy.
+				loaded := strings.Contains(name, ".auto.tfvars") && slices.Contains(s.folders[u.dir], name)
+				if u.err == nil && near && !loaded {
+					read()
 					u.attach(file)
 				}
 			}

@@ -57,10 +57,7 @@ func (s *survey) rootModules(ctx context.Context) (units []*unit) {
 	}
 	var roots []string
 	for _, dir := range dirs {
-		u := &unit{repository: s.repository, dir: dir, config: s.options(dir), called: s.called[dir], hasState: s.hasLocalState(dir)}
-		if u.outline, u.err = s.outline(dir); u.outline != nil {
-			u.backend = s.declaration(dir, u.outline.Backend)
-		}
+		u := s.unitIn(dir)
 		if !s.isRoot(u) {
 			continue
 		}
@@ -72,6 +69,9 @@ func (s *survey) rootModules(ctx context.Context) (units []*unit) {
 			s.skipped = append(s.skipped, dir)
 		}
 	}
+	if s.start != "." && len(units) > 0 {
+		roots = append(roots, s.lookAround(ctx)...)
+	}
 	for dir, names := range s.folders {
 		if slices.Contains(names, terragrunt.UnitFile) {
 			roots = append(roots, dir) // Its files are its own.
@@ -79,6 +79,28 @@ func (s *survey) rootModules(ctx context.Context) (units []*unit) {
 	}
 	s.attachFiles(units, roots)
 	return units
+}
+
+func (s *survey) unitIn(dir string) *unit {
+	u := &unit{repository: s.repository, dir: dir, config: s.options(dir), called: s.called[dir], hasState: s.hasLocalState(dir)}
+	if u.outline, u.err = s.outline(dir); u.outline != nil {
+		u.backend = s.declaration(dir, u.outline.Backend)
+	}
+	return u
+}
+
+// lookAround lists the rest of the repository, whose files the root modules below the start may share.
+// It gives the directories there that keep their files to themselves, and parses only those above the start.
+func (s *survey) lookAround(ctx context.Context) (roots []string) {
+	warnings, unsearched := s.warnings, s.unsearched
+	_ = s.walk(ctx, ".") // No stack is looked for there.
+	s.warnings, s.unsearched = warnings, unsearched
+	for dir, names := range s.folders {
+		if !holds(s.start, dir) && !inLibrary(dir) && slices.ContainsFunc(names, moduleFile.MatchString) && (!holds(dir, s.start) || s.isRoot(s.unitIn(dir))) {
+			roots = append(roots, dir)
+		}
+	}
+	return roots
 }
 
 // isRoot tells a root module from one that others call, link or copy.
