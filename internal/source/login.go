@@ -57,33 +57,52 @@ func (f *Finder) logInTo(ctx context.Context, account string) (aws.Config, error
 	if err != nil || account == "" || !f.options.AssumeRoles || roles == nil {
 		return cfg, err
 	}
-	chain := (*roles)()[account]
-	if chain == nil {
+	way, ok := (*roles)()[account]
+	if !ok {
 		return cfg, nil
 	}
 	// If there is no telling whose the credentials are, the pass says so.
-	if caller, err := stsClient(cfg, chain[0].ARN).GetCallerIdentity(ctx, nil); err == nil && aws.ToString(caller.Account) != account {
-		for i, role := range chain {
-			actions := chainActions
-			if i == len(chain)-1 {
-				actions = readActions
-			}
-			cfg = assume(cfg, role, backend.SessionPolicy(actions))
-		}
+	if caller, err := stsClient(cfg, way.chain[0].ARN).GetCallerIdentity(ctx, nil); err == nil && aws.ToString(caller.Account) != account {
+		cfg = way.follow(ctx, cfg)
 	}
 	return cfg, nil
 }
 
-// providerRoles gives, by account, the roles that a provider block, or else Terragrunt, assumes to reach it.
-type providerRoles func() map[string][]eval.Role
+func (r route) follow(ctx context.Context, cfg aws.Config) aws.Config {
+	if r.after != "" {
+		// An auditor may be let into the provider's role, and not into Terragrunt's.
+		chained := assumeChain(cfg, append([]eval.Role{{ARN: r.after}}, r.chain...))
+		if _, refused := chained.Credentials.Retrieve(ctx); refused == nil {
+			return chained
+		}
+	}
+	return assumeChain(cfg, r.chain)
+}
+
+func assumeChain(cfg aws.Config, chain []eval.Role) aws.Config {
+	for _, role := range chain[:len(chain)-1] {
+		cfg = assume(cfg, role, backend.SessionPolicy(chainActions))
+	}
+	return assume(cfg, chain[len(chain)-1], backend.SessionPolicy(readActions))
+}
+
+// route is the roles that a provider block, or else Terragrunt, assumes to reach an account.
+type route struct {
+	// after is the iam_role under which Terragrunt runs the provider.
+	after string
+	chain []eval.Role
+}
+
+// providerRoles gives each account's route.
+type providerRoles func() map[string]route
 
 // newProviderRoles evaluates nothing until an account without an entry is asked for.
 func newProviderRoles(ctx context.Context, all []*located, stacks []audit.Stack) *providerRoles {
-	roles := providerRoles(sync.OnceValue(func() map[string][]eval.Role {
-		chains := map[string][]eval.Role{}
-		add := func(chain ...eval.Role) {
-			if last, err := arn.Parse(chain[len(chain)-1].ARN); err == nil && chains[last.AccountID] == nil {
-				chains[last.AccountID] = chain
+	roles := providerRoles(sync.OnceValue(func() map[string]route {
+		routes := map[string]route{}
+		add := func(after string, chain ...eval.Role) {
+			if last, err := arn.Parse(chain[len(chain)-1].ARN); err == nil && routes[last.AccountID].chain == nil {
+				routes[last.AccountID] = route{after, chain}
 			}
 		}
 		for i, l := range all {
@@ -103,17 +122,22 @@ func newProviderRoles(ctx context.Context, all []*located, stacks []audit.Stack)
 				continue
 			}
 			for _, chain := range loaded.Roles() {
-				add(chain...)
+				add(l.terragruntRole(), chain...)
 			}
 		}
 		for _, l := range all {
-			if l.unit != nil && l.unit.terragrunt() != nil {
-				add(eval.Role{ARN: l.unit.terragrunt().Role})
-			}
+			add("", eval.Role{ARN: l.terragruntRole()})
 		}
-		return chains
+		return routes
 	}))
 	return &roles
+}
+
+func (l *located) terragruntRole() string {
+	if l.unit == nil || l.unit.terragrunt() == nil {
+		return ""
+	}
+	return l.unit.terragrunt().Role
 }
 
 func logIn(ctx context.Context, login config.Login) (aws.Config, error) {

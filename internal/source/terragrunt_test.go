@@ -101,7 +101,7 @@ func TestTerragruntsRoleIsAssumedToRead(t *testing.T) {
 		switch assumed := strings.Contains(r.Header.Get("Authorization"), "ASSUMED"); {
 		case r.FormValue("Action") == "GetCallerIdentity":
 			fmt.Fprint(w, `<GetCallerIdentityResponse><GetCallerIdentityResult><Account>123456789012</Account></GetCallerIdentityResult></GetCallerIdentityResponse>`)
-		case strings.HasSuffix(r.FormValue("RoleArn"), "/deploy"):
+		case strings.HasSuffix(r.FormValue("RoleArn"), "/deploy"), assumed && strings.HasSuffix(r.FormValue("RoleArn"), "/spoke"):
 			policies.Store(r.FormValue("Policy"), true)
 			fmt.Fprint(w, `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>ASSUMED</AccessKeyId><SecretAccessKey>s</SecretAccessKey>`+
 				`<SessionToken>t</SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`)
@@ -127,7 +127,14 @@ func TestTerragruntsRoleIsAssumedToRead(t *testing.T) {
 	dir := written(t, files{"a/terragrunt.hcl": unit("guarded", "deploy"), "a/main.tf": declaring(app), "b/terragrunt.hcl": unit("open", "refused"), "b/main.tf": declaring(app)})
 	wantStacks(t, find(t, config.Stack{Repo: dir}), "a! b")
 
-	for _, entry := range []config.Stack{{Repo: dir}, {Dir: filepath.Join(dir, "a")}} {
+	// Only Terragrunt's role is let into spoke.
+	under := func(unit, role string) config.Stack {
+		provider := fmt.Sprintf("provider \"aws\" {\n assume_role { role_arn = \"arn:aws:iam::%s:role/%s\" }\n}\n", other, role)
+		return config.Stack{Repo: written(t, files{"a/terragrunt.hcl": unit, "a/main.tf": provider + declaring(app)})}
+	}
+	for _, entry := range []config.Stack{
+		{Repo: dir}, {Dir: filepath.Join(dir, "a")}, under(unit("guarded", "deploy"), "spoke"), under(unit("open", "refused"), "deploy"),
+	} {
 		f := New(&config.File{Stacks: []config.Stack{entry}}, Options{AssumeRoles: true})
 		for _, s := range f.Find(t.Context()).Stacks {
 			if _, err := s.State(t.Context()); err != nil {
