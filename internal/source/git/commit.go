@@ -102,10 +102,6 @@ func Root(dir string) (string, bool) {
 	}
 }
 
-func openLocal(dir string) (*gogit.Repository, error) {
-	return gogit.PlainOpenWithOptions(dir, &gogit.PlainOpenOptions{EnableDotGitCommonDir: true})
-}
-
 // Open reads a commit of the checkout or bare repository at dir, in place. An empty ref is HEAD.
 func Open(dir, ref string) (*Commit, error) {
 	repository, err := openLocal(dir)

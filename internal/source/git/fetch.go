@@ -227,7 +227,7 @@ func (d clone) mirror(ctx context.Context, source, ref string) (target, error) {
 	_, tagErr := repository.Tag(strings.TrimPrefix(ref, "refs/tags/"))
 	tip := target{hash, tagErr != nil && (ref == "" || !strings.HasPrefix(hash.String(), ref))}
 
-	stored, err := repository.Storer.(*filesystem.Storage).Filesystem().Chroot("objects")
+	stored, err := repository.Storer.(localStorage).Filesystem().Chroot("objects")
 	if err != nil {
 		return target{}, err
 	}

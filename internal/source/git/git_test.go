@@ -167,6 +167,20 @@ func TestFetchedURLCannotNameThisMachine(t *testing.T) {
 	}
 }
 
+func TestSparseAndLinkedCheckoutsAreRead(t *testing.T) {
+	t.Parallel()
+	repository, tree := gittest.New(t), filepath.Join(t.TempDir(), "tree")
+	first := repository.Commit(files{"a/main.tf": "1"})
+	repository.Git("worktree", "add", "--detach", tree)
+	second := repository.Commit(files{"a/main.tf": "2"})
+	repository.Git("sparse-checkout", "set", "a")
+	for dir, want := range map[string]string{repository.Dir: second, filepath.Join(repository.Dir, ".git"): second, tree: first} {
+		if commit, err := Open(dir, ""); err != nil || commit.Hash != want {
+			t.Errorf("%s is at %v: %v", dir, commit, err)
+		}
+	}
+}
+
 func TestFilesAreConfined(t *testing.T) {
 	t.Parallel()
 	repository := gittest.New(t)
