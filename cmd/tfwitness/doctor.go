@@ -20,8 +20,8 @@ func doctorCommand() *cobra.Command {
 		Short: "Check the configuration, states, accounts and permissions",
 		Long: `Check the configuration file, each state, each account's identity, and each
 permission that these stacks need, by reading a few objects of every kind.
-It takes the inputs of audit. With none, it checks the root module in this
-directory, or else ` + defaultConfig + `.
+It takes the inputs of audit. With none, it checks the root module or Terragrunt
+unit in this directory, or else ` + defaultConfig + `.
 
 With --as-service, and as root, it checks a configuration file with the user, sandbox,
 environment and credentials of tfwitness.service.
@@ -36,7 +36,7 @@ Exit status: 0 all is well, 1 something fails.`,
 		if *asService {
 			return doctorAsService(cmd, inputs)
 		}
-		modules, _ := doublestar.FilepathGlob("*.{tf,tofu,tf.json}") // The pattern is sound.
+		modules, _ := doublestar.FilepathGlob("{*.tf,*.tofu,*.tf.json,terragrunt.hcl}") // The pattern is sound.
 		if !inputs.flags.Changed("config") && !slices.ContainsFunc(stackFlags, inputs.flags.Changed) && len(modules) == 0 {
 			inputs.configPath = defaultConfig
 		}

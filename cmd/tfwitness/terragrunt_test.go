@@ -100,6 +100,8 @@ func TestTerragruntUnitsOfARepository(t *testing.T) {
 	i.repo.Write(repoFiles{"live/clean/terragrunt.hcl": "inputs = {"})
 	i.auditRepo().want(t, 3, editedDays, editedDays, stackUnread)
 	wantText(t, i.run("doctor", "--repo", i.repo.Dir).stdout, "live/clean/terragrunt.hcl:1")
+	i.dir = filepath.Join(i.repo.Dir, "live/edited")
+	wantText(t, i.run("doctor").stdout, "s3://states/live/edited")
 }
 
 func TestTerragruntStateThatOnlyARunCouldPlace(t *testing.T) {
