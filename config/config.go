@@ -131,7 +131,7 @@ type Login struct {
 func Load(path string) (*File, error) { return (&reader{path: path}).load() }
 
 // LoadSettings is Load for a caller that can supply the stacks. It also takes a
-// file that has ignores or a baseline, and no stacks.
+// file that has ignores, a baseline or accounts, and no stacks.
 func LoadSettings(path string) (*File, error) {
 	return (&reader{path: path, stacksElsewhere: true}).load()
 }
@@ -252,7 +252,7 @@ func (r *reader) file(root *yaml.Node) *File {
 	for _, n := range r.list("stacks", seen["stacks"]) {
 		r.stack(f, n)
 	}
-	alone := r.stacksElsewhere && seen["stacks"] == nil && cmp.Or(seen["ignores"], seen["baseline"]) != nil
+	alone := r.stacksElsewhere && seen["stacks"] == nil && cmp.Or(seen["ignores"], seen["baseline"], seen["accounts"]) != nil
 	if len(f.Stacks) == 0 && len(r.problems) == before && !alone {
 		r.fail(cmp.Or(seen["stacks"], root), "stacks must list at least one stack")
 	}

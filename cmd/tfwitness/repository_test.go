@@ -292,6 +292,7 @@ func TestProviderRoleIsAssumedToRead(t *testing.T) {
 		t.Errorf("exit status %d", out.status)
 	}
 	i.audit(i.configure(entry+"accounts: [{role_name: reader}]")...).want(t, 2, editedDays)
+	i.auditRepo(i.configure("accounts: [{role_name: reader}]")...).want(t, 2, editedDays)
 	_, reader := assumed.Load("arn:aws:iam::" + other + ":role/reader")
 	if _, deploy := assumed.Load("arn:aws:iam::" + other + ":role/deploy"); deploy || !reader {
 		t.Errorf("assumed the provider's role: %t; the reader's: %t", deploy, reader)
