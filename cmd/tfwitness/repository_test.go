@@ -59,6 +59,8 @@ func TestRepositoryFindsRootModules(t *testing.T) {
 			t.Errorf("%v gives another id", args)
 		}
 	}
+	// A host that is down is an outage, but this is a mistake.
+	i.run("audit", "--repo", server.URL+"/infra", "--state", "s3://states/*.typo").wantRefusal(t, "nothing matches")
 	server.Close()
 	i.audit("--repo", server.URL+"/infra", "--ref", "main", "--offline", "--stack", "live/prod").want(t, 2, editedDays)
 	i.run("audit", "--repo", server.URL+"/other", "--offline").wantRefusal(t, "--offline")
