@@ -188,7 +188,7 @@ func (u *unit) configure(ctx context.Context, l *located, workspace string) choi
 		return chosen(groups[0], "named as what every environment shares")
 	}
 	if group, reading := u.fitting(ctx, l.state, groups, with); group != nil {
-		c := chosen(group, "the only ones that give the names in the state")
+		c := chosen(group, "that alone give the names in the state")
 		c.names = reading
 		return c
 	}
