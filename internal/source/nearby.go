@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -109,6 +111,16 @@ func (f *settingsFile) read(dir eval.Options) {
 	}
 }
 
+// unquoted is for a backend file that is written as the flags are, such as bucket=states.
+func (f *settingsFile) unquoted() error {
+	for _, name := range slices.Sorted(maps.Keys(f.settings)) {
+		if backend.Locates(name) && f.settings[name] == nil {
+			return fmt.Errorf("%s: %s is not a constant; put its text in quotes", f.name, name)
+		}
+	}
+	return nil
+}
+
 func (u *unit) attach(file settingsFile) {
 	file.words = u.environmentWords(file.place)
 	stem := without(wordsOf(path.Base(file.place)), plainWords)
@@ -130,6 +142,7 @@ func (u *unit) attach(file settingsFile) {
 		accepted > 0 && accepted == len(names) && (file.err == nil || locates) && (!variables || declared < accepted),
 		// A setting that is newer than our list must not take a stack away.
 		!variables && locates && accepted > len(names)/2 && declared < accepted:
+		file.err = cmp.Or(file.err, file.unquoted())
 		u.backendFiles = append(u.backendFiles, file)
 	case variables && (declared > 0 || file.err != nil):
 		u.variableFiles = append(u.variableFiles, file)

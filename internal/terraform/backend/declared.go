@@ -58,10 +58,10 @@ func Locates(setting string) bool {
 	return slices.Contains([]string{"bucket", "key", "workspace_key_prefix", "path", "workspace_dir", "address", "hostname", "organization", "workspaces"}, setting)
 }
 
-// MovedBy reports whether some settings may lead to another state than the block's own do. A nil one is not known.
+// MovedBy reports whether some settings would lead to another state than the block's own do.
 func (d Declaration) MovedBy(settings map[string]any) bool {
 	for name, value := range settings {
-		if Locates(name) && (value == nil || !reflect.DeepEqual(value, d.Settings[name])) {
+		if Locates(name) && !reflect.DeepEqual(value, d.Settings[name]) {
 			return true
 		}
 	}
