@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
@@ -53,7 +54,7 @@ func (o outcomeOfRun) wantSkipped(t *testing.T, action string) {
 }
 
 func TestNamedCodeAgainstRunningCode(t *testing.T) {
-	const key = `s3_key    = "orders-7.zip"`
+	const key, overwritten = `s3_key    = "orders-7.zip"`, `"orders.zip"`
 	// laterEdit makes the function look newer than its object.
 	laterEdit := func(w *workspace) { w.edit("live.json", "2026-12-26T05:26:53", "2026-12-26T05:50:00") }
 	refreshedEdit := func(w *workspace) {
@@ -82,6 +83,12 @@ func TestNamedCodeAgainstRunningCode(t *testing.T) {
 		}, orders("hidden critical")},
 		"a changed input": {"code-s3-swapped-refreshed", func(w *workspace) {
 			w.edit("main.tf", key, key+"\n  source_code_hash = \"release 8\"")
+		}, orders("unknown low")},
+		"a hash from another block": {"code-s3-overwritten", func(w *workspace) {
+			w.edit("main.tf", overwritten, overwritten+"\n  source_code_hash = trimspace(aws_lambda_function.pinned.description)")
+		}, orders("unknown low")},
+		"a trigger": {"code-s3-overwritten", func(w *workspace) {
+			w.edit("main.tf", overwritten, overwritten+"\n  lifecycle {\n    replace_triggered_by = [aws_lambda_function.pinned]\n  }")
 		}, orders("unknown low")},
 		"ignore_changes": {"code-s3-swapped-refreshed", func(w *workspace) {
 			w.edit("main.tf", key, key+"\n  lifecycle {\n    ignore_changes = [s3_object_version]\n  }")
@@ -124,6 +131,19 @@ func TestNamedCodeAgainstRunningCode(t *testing.T) {
 			w.audit(withConfig...).want(t, 2*min(len(c.want), 1), c.want...)
 		})
 	}
+}
+
+func TestAPlannedDigestDeploysTheNamedCode(t *testing.T) {
+	t.Parallel()
+	w := caseWorkspace(t, "code-s3-overwritten")
+	var plan map[string]any
+	must(t, json.Unmarshal(w.read("plan.json"), &plan))
+	change := plan["resource_changes"].([]any)[0].(map[string]any)["change"].(map[string]any)
+	change["actions"], change["after"].(map[string]any)["code_sha256"] = []string{"update"}, packageDigest("orders build 2")
+	edited, err := json.Marshal(plan)
+	must(t, err)
+	w.write("plan.json", string(edited))
+	w.audit("--state", "terraform.tfstate", "--dir", ".", "--plan", "plan.json").want(t, 2, "unapplied visible low aws_lambda_function.orders code_sha256")
 }
 
 // sign makes the code that runs the signed form of an object.

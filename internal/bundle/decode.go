@@ -169,7 +169,7 @@ func (d *decoder) resource(saved *savedResource) eval.Resource {
 	r := eval.Resource{
 		Address: saved.Address, Type: saved.Type, Reason: saved.Reason, Source: eval.Source(saved.Source), Sources: map[string]eval.Source{},
 		Values: saved.Values.object(), IgnoreChanges: d.paths(saved.IgnoreChanges), IgnoreAll: saved.IgnoreAll, Imported: saved.Imported,
-		Untrusted: saved.Untrusted,
+		Triggered: saved.Triggered, Untrusted: saved.Untrusted,
 		Provider: eval.Provider{
 			Region: p.Region, DefaultTags: p.DefaultTags.value, IgnoreKeys: p.IgnoreKeys, IgnorePrefixes: p.IgnorePrefixes,
 			IgnoreUnknown: p.IgnoreUnknown, Assumes: p.Assumes,

@@ -162,7 +162,7 @@ func saveResource(c configured) *savedResource {
 	saved := &savedResource{
 		Address: c.Address, Type: c.Type, Presence: presences[c.presence], Reason: c.Reason,
 		Source: savedSource(c.Source), Sources: map[string]*savedSource{}, Values: treeOfObject(c.Values),
-		IgnoreChanges: c.IgnoreChanges, IgnoreAll: c.IgnoreAll, Imported: c.Imported, Untrusted: c.Untrusted,
+		IgnoreChanges: c.IgnoreChanges, IgnoreAll: c.IgnoreAll, Imported: c.Imported, Triggered: c.Triggered, Untrusted: c.Untrusted,
 		Provider: providerBlock{p.Region, tree{p.DefaultTags}, p.IgnoreKeys, p.IgnorePrefixes, p.IgnoreUnknown, p.Assumes},
 	}
 	for name, source := range c.Sources {

@@ -119,6 +119,7 @@ type savedResource struct {
 	IgnoreChanges [][]string              `json:"ignore_changes,omitempty"`
 	IgnoreAll     bool                    `json:"ignore_all,omitempty"`
 	Imported      bool                    `json:"imported,omitempty"`
+	Triggered     bool                    `json:"triggered,omitempty"`
 	Untrusted     bool                    `json:"untrusted,omitempty"`
 	Provider      providerBlock           `json:"provider"`
 }
@@ -129,6 +130,7 @@ type savedSource struct {
 	CallerFile string   `json:"caller_file,omitempty"`
 	CallerLine int      `json:"caller_line,omitempty"`
 	Assumes    []string `json:"assumes,omitempty"`
+	Recorded   bool     `json:"recorded,omitempty"`
 }
 
 type providerBlock struct {

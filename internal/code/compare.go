@@ -54,7 +54,8 @@ type Comparison struct {
 	// The rest is set when they differ.
 	Cause Cause
 	// Planned is set when the plan deploys the named code, and Edited when an
-	// edit to the configuration will. MayBeEdited is an input that is unknown.
+	// edit to the configuration will. MayBeEdited is an input that is unknown,
+	// or a trigger that only a plan would read.
 	Planned, Edited, MayBeEdited bool
 }
 
@@ -158,6 +159,9 @@ func (k *comparer) findEdits() {
 		return k.Traits(path).Immutable && !k.Ignored(path) && k.Wanted.At(path).Written()
 	})
 	k.Edited = k.inputEdited() || renamed || replaced
+	// A hash taken from a data source follows the tag or the object, and so delivers the release.
+	sources := k.Config.Sources
+	k.MayBeEdited = k.Cause == Undelivered && (k.Config.Triggered || sources["source_code_hash"].Recorded || sources["code_sha256"].Recorded)
 	for _, input := range k.inputs {
 		_, unknown := k.input(k.wanted, input)
 		k.MayBeEdited = k.MayBeEdited || unknown

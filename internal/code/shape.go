@@ -21,7 +21,7 @@ type shape struct {
 	isText  bool
 }
 
-var packageInputs = []string{"image_uri", "filename", "s3_key", "s3_bucket", "s3_object_version", "source_code_hash"}
+var packageInputs = []string{"image_uri", "filename", "s3_key", "s3_bucket", "s3_object_version", "source_code_hash", "code_sha256"}
 
 var shapes = map[collectors.Kind]shape{
 	collectors.Function:     {block: "code", inputs: packageInputs, content: []string{"CodeSha256"}},

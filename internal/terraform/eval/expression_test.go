@@ -224,7 +224,7 @@ resource "aws_probe" "p" {
 	resource := configured(t, config, `aws_probe.p["b"]`)
 	wantTree(t, "values", resource.Values, `{"empty":[],"known":"?","rule":[{"n":"first"},{"inner":[{"n":"bx01"},{"n":"bx12"}]}]}`)
 	wantTree(t, "ignored", resource.IgnoreChanges, `[["environment","0","variables","A.B"],["tags"],["vpc","0","id"]]`)
-	wantTree(t, "source", resource.Sources["empty"], `{"File":"main.tf","Line":44,"CallerFile":"","CallerLine":0,"Assumes":["var.on"]}`)
+	wantTree(t, "source", resource.Sources["empty"], `{"File":"main.tf","Line":44,"CallerFile":"","CallerLine":0,"Assumes":["var.on"],"Recorded":false}`)
 }
 
 func TestASetInTheStateIsNotTakenForAList(t *testing.T) {

@@ -49,6 +49,7 @@ type resource struct {
 	provider      string // "aws" or "aws.alias"
 	ignoreChanges [][]string
 	ignoreAll     bool
+	triggered     bool
 }
 
 type moduleCall struct {
@@ -127,6 +128,7 @@ func declareResource(block *hclsyntax.Block) *resource {
 		if ignored := take(lifecycle.Body, "ignore_changes"); ignored != nil {
 			r.ignore(ignored)
 		}
+		r.triggered = take(lifecycle.Body, "replace_triggered_by") != nil
 	}
 	name := strings.Join(block.Labels, ".")
 	if r.data {

@@ -106,7 +106,7 @@ module "off" {
 			t.Errorf("%s is %v: %s", address, presence, resource.Reason)
 		}
 	}
-	wantTree(t, "source", configured(t, config, "module.m[0].aws_x.b").Source, `{"File":"m/main.tf","Line":3,"CallerFile":"","CallerLine":0,"Assumes":["var.copies"]}`)
+	wantTree(t, "source", configured(t, config, "module.m[0].aws_x.b").Source, `{"File":"m/main.tf","Line":3,"CallerFile":"","CallerLine":0,"Assumes":["var.copies"],"Recorded":false}`)
 }
 
 func TestAddressesReadAsTheyPrint(t *testing.T) {

@@ -37,6 +37,8 @@ type Resource struct {
 	IgnoreChanges [][]string
 	// IgnoreAll is ignore_changes = all. Imported says that an import block targets the instance.
 	IgnoreAll, Imported bool
+	// Triggered says that it has replace_triggered_by.
+	Triggered bool
 	// Provider is the provider configuration that the resource uses.
 	Provider Provider
 	// Untrusted says that the root module came over the network.
@@ -56,10 +58,13 @@ type Source struct {
 	// Assumes lists the root variables whose defaults the value rests on, sorted, as "var.name",
 	// and "terraform.workspace" if the workspace is a guess.
 	Assumes []string
+	// Recorded says that the value rests on what the state holds of another resource
+	// or a data source, for which the next plan may have another.
+	Recorded bool
 }
 
 func sourceAt(at hcl.Range, o origin) Source {
-	return Source{File: at.Filename, Line: at.Start.Line, Assumes: slices.Clone(o.assumes)}
+	return Source{File: at.Filename, Line: at.Start.Line, Assumes: slices.Clone(o.assumes), Recorded: o.recorded}
 }
 
 // Resource evaluates the instance that has the given address in the state.
@@ -140,7 +145,7 @@ func (c *Config) describe(m *moduleInstance, r *resource, a address, result *Res
 	for _, steps := range r.ignoreChanges {
 		result.IgnoreChanges = append(result.IgnoreChanges, slices.Clone(steps))
 	}
-	result.IgnoreAll, result.Imported = r.ignoreAll, c.imports.target(a)
+	result.IgnoreAll, result.Imported, result.Triggered = r.ignoreAll, c.imports.target(a), r.triggered
 	result.Provider, result.Untrusted = m.provider(r.provider), c.untrusted
 }
 

@@ -87,7 +87,7 @@ func (e *evaluator) stateValue(instance *terraform.Instance) value {
 			if !e.budget.Spend(treeSteps(tree)) {
 				return unknown(reasonTooLarge).from(secret)
 			}
-			return stateAttribute(place.within(names[i]), tree).from(secret)
+			return stateAttribute(place.within(names[i]), tree).from(secret.and(origin{recorded: true}))
 		},
 	}}
 }

@@ -17,6 +17,8 @@ type origin struct {
 	assumes   []string // sorted, and never modified in place
 	reason    string   // why the value, or a part of it, is unknown
 	sensitive bool
+	// recorded says that the value rests on what a state holds of a resource or a data source.
+	recorded bool
 	// untyped says that a tuple in the value may really be a list or a set,
 	// and a map an object, as with anything read from a state.
 	untyped bool
@@ -39,6 +41,7 @@ func (o origin) and(other origin) origin {
 	o.reason, o.absent = cmp.Or(o.reason, other.reason), cmp.Or(o.absent, other.absent)
 	o.risk = cmp.Or(o.risk, other.risk)
 	o.sensitive = o.sensitive || other.sensitive
+	o.recorded = o.recorded || other.recorded
 	o.untyped = o.untyped || other.untyped
 	o.failed = o.failed || other.failed
 	return o
@@ -46,7 +49,7 @@ func (o origin) and(other origin) origin {
 
 // choice is what remains of an origin in a value that it only helped to pick.
 func (o origin) choice() origin {
-	return origin{assumes: o.assumes, sensitive: o.sensitive, risk: o.risk}
+	return origin{assumes: o.assumes, sensitive: o.sensitive, recorded: o.recorded, risk: o.risk}
 }
 
 // value is the result of an expression: a cty value with no mark at its top, or parts.
