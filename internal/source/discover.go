@@ -73,6 +73,11 @@ func (f *Finder) inRepository(ctx context.Context, entries []config.Stack, reach
 		whole.name = cmp.Or(entry.Name, git.Redact(entry.Repo))
 		found = append(found, whole)
 	}
+	for _, l := range found {
+		if l.unapplied { // It has no stack to carry them, and they may say why it has no state.
+			s.warnings = append(s.warnings, l.variant.warnings...)
+		}
+	}
 	for _, o := range entry.Overrides {
 		if len(f.options.Pick) == 0 && !slices.ContainsFunc(found, func(l *located) bool { return r.overridden(o, l.local) || l.unit != nil && r.overridden(o, l.unit.dir) }) {
 			s.warnings = append(s.warnings, fmt.Sprintf("the override for %s matches no stack of %s", o.Match, entry.Name))

@@ -289,6 +289,10 @@ func TestABackendFileBesideAWholeBlockIsAWarning(t *testing.T) {
 	if wantStacks(t, found, "app"); len(found.Stacks[0].Warnings) != 1 || !strings.Contains(found.Stacks[0].Warnings[0], "prod.tfbackend") {
 		t.Errorf("the warnings are %q", found.Stacks[0].Warnings)
 	}
+	found = find(t, config.Stack{Repo: written(t, files{"main.tf": block("local", `path = "placeholder"`) + declaring(app), "prod.tfbackend": `path = "prod"`})})
+	if wantStacks(t, found, ".?"); len(found.Warnings) != 1 {
+		t.Errorf("without a state, the warnings are %q", found.Warnings)
+	}
 }
 
 func TestAFetchedRepositorySendsNoVariableOfTheEnvironment(t *testing.T) {
