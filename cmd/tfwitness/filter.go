@@ -95,19 +95,15 @@ func (f *filter) covers(e finding.Event) bool {
 // concerns takes a contest for any of its claimants' stacks.
 func (f *filter) concerns(one finding.Finding) bool {
 	return one.Severity.Rank() >= f.severity.Rank() && (f.stacks == nil || slices.ContainsFunc(f.stacks, func(pattern string) bool {
-		return slices.ContainsFunc(one.Claimants(), func(c finding.Claimant) bool { return namesStack(pattern, c.Stack) })
+		return slices.ContainsFunc(one.Claimants(), func(c finding.Claimant) bool { return source.Picks(pattern, c.Stack) })
 	}))
-}
-
-func namesStack(pattern, stack string) bool {
-	return source.Covers(pattern, stack) || strings.HasPrefix(stack, pattern+"/") || doublestar.MatchUnvalidated(pattern, stack)
 }
 
 // warnOfStrangers keeps a mistyped name from passing for a stack with no findings.
 func (f *filter) warnOfStrangers(audited []finding.StackSummary, listed []finding.Event) {
 	for _, pattern := range f.stacks {
-		if !slices.ContainsFunc(audited, func(s finding.StackSummary) bool { return namesStack(pattern, s.Name) }) &&
-			!slices.ContainsFunc(listed, func(e finding.Event) bool { return namesStack(pattern, e.Stack) }) {
+		if !slices.ContainsFunc(audited, func(s finding.StackSummary) bool { return source.Picks(pattern, s.Name) }) &&
+			!slices.ContainsFunc(listed, func(e finding.Event) bool { return source.Picks(pattern, e.Stack) }) {
 			warn(fmt.Sprintf("--stack %s matches no stack of the daemon's last pass", pattern))
 		}
 	}

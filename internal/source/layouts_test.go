@@ -332,3 +332,12 @@ func TestOnlyTheSettingsThatPlaceAStateMustBeKnown(t *testing.T) {
 		"a/main.tf": root(`address = "` + url + "/there\"\nlock_address = var.unset"), "b/main.tf": root("address = var.unset"),
 	})}), "a b!")
 }
+
+func TestAStoredStackIsPickedAsAFoundOneIs(t *testing.T) {
+	t.Parallel()
+	for pattern, want := range map[string]bool{"infra": true, "infra/*": true, "infra/api": true, "infra/api/": true, "infra/ap": false, "*/web": false} {
+		if got := Picks(pattern, "infra/api@backends/prod:eu"); got != want {
+			t.Errorf("--stack %s gives %t", pattern, got)
+		}
+	}
+}

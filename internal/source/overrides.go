@@ -31,6 +31,11 @@ func selects(pattern, stack string) bool {
 	return end > 0 && selects(pattern, stack[:end])
 }
 
+// Picks is --stack for one of which only the name is left, as in the daemon's store.
+func Picks(pattern, stack string) bool {
+	return Covers(pattern, stack) || selects(pattern, stack) || strings.HasPrefix(stack, pattern+"/")
+}
+
 // qualified puts the entry's name before a found stack's.
 func (r *repository) qualified(name string) string {
 	if r.entry.Name == "" {
