@@ -46,7 +46,7 @@ type Case struct {
 // Catalogue lists every known defect.
 func Catalogue() []*Defect { return catalogue }
 
-var catalogue = slices.Concat(lambdaDefects, ecrDefects, imageBuilderDefects)
+var catalogue = slices.Concat(lambdaDefects, ecrDefects, imageBuilderDefects, awsccDefects)
 
 // Hiding finds the defect that keeps Terraform from mending a difference.
 func Hiding(c Case, path compare.Path) *Defect {

@@ -53,6 +53,7 @@ func samples() map[string]sample {
 	credential := CacheRule.With(`"credentialArn":"c"`, `"credential_arn":"c"`, "")
 	encrypted := Repository.With(`"encryptionConfiguration":{"kmsKey":"`+KeyARN+`k"}`, key+KeyARN+`k"}]`, "")
 	awsccRepository := Example{Type: "awscc_ecr_repository", Both: `"repository_name":"r"`, Live: Repository.Live}
+	immutable := awsccRepository.With(`"imageTagMutability":"IMMUTABLE"`, `"image_tag_mutability":"IMMUTABLE"`, "")
 	target := Builder("container_recipe").With(`"targetRepository":{"repositoryName":"a"}`, `"target_repository":[{"repository_name":"a"}]`,
 		`"target_repository":[{"repository_name":"b"}]`)
 	versioned := Builder("image_recipe").With(`"version":"1.0.7"`, `"version":"1.0.7"`, "")
@@ -86,6 +87,8 @@ func samples() map[string]sample {
 		"lambda-source-access-never-cleared": {"", Mapping("mq").With(`"SourceAccessConfigurations":[{"Type":"t"}]`, access, Nothing),
 			Mapping("mq").With(`"SourceAccessConfigurations":[{"Type":"t"}]`, access, strings.Replace(access, `"t"`, `"u"`, 1))},
 		"awscc-write-only-copied": {"", awscc.With("", "", `"code":{"image_uri":"ours"}`), awscc.With("", "", `"code":{"image_uri":"next"}`)},
+		"awscc-omitted-stays": {"1.96.0", immutable.With("", "", Nothing),
+			immutable.With("", "", `"encryption_configuration":{"encryption_type":"KMS"}`)},
 
 		"ecr-lifecycle-count-number": {"3.71.0", lifecycle(`"countNumber":1`, `"countNumber":2`), lifecycle(`"countNumber":1`, `"countNumber":2,"countUnit":"days"`)},
 		"ecr-lifecycle-tag-pattern": {"5.21.0", lifecycle(`"tagPatternList":["a"]`, `"tagPatternList":["b"]`),
@@ -154,7 +157,7 @@ func TestEachDefectIsToldFromANearMiss(t *testing.T) {
 			if d.Fixed != "" && shows(d, hit(d.Fixed), left) {
 				t.Error("it shows in the version that fixed it")
 			}
-			if d.Since != "" && (shows(d, hit("1.0.0"), left) || !shows(d, hit(d.Since+"-beta1"), left)) {
+			if d.Since != "" && (shows(d, hit("0.1.0"), left) || !shows(d, hit(d.Since+"-beta1"), left)) {
 				t.Error("it does not begin with its first version")
 			}
 			if (d.Since != "" || d.Fixed != "") && shows(d, hit(""), left) {

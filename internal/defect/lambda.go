@@ -145,14 +145,6 @@ var lambdaDefects = []*Defect{
 			return c.omitsOneOf(path, "source_access_configuration")
 		},
 	},
-	{
-		ID: "awscc-write-only-copied", Types: []string{"awscc_lambda_function", "awscc_ecr_pull_through_cache_rule"}, Verdict: finding.Hidden,
-		Summary: "Cloud Control never returns this attribute, so each refresh copies it from the previous state.",
-		Remedy:  "Find out who changed it. Set it back in AWS, or give it another value in the configuration and apply.",
-		covers: func(c Case, path compare.Path) bool {
-			return passes(path[:1], "code", "snap_start", "credential_arn", "custom_role_arn") && compare.Equal(c.Wanted.At(path), c.Stated.At(path))
-		},
-	},
 }
 
 func isURLStatement(_ Case, path compare.Path) bool {
