@@ -40,7 +40,7 @@ var byKind = map[finding.Kind]words{
 	finding.Phantom: {
 		message: "Terraform plans a change, though AWS already holds what the configuration asks for.",
 		why:     "The provider takes two spellings of one value, or a default, for a change.",
-		advice:  "Spell the value as the state does, or put it under ignore_changes.",
+		advice:  "Spell the value like the old one in the plan, or put it under ignore_changes.",
 	},
 	finding.Unmanaged: {
 		message: "Something that no state owns is attached to this object.",
