@@ -287,6 +287,10 @@ func TestEveryAttributeInTheAwsccStatesIsAccountedFor(t *testing.T) {
 	absent := func(collectors.Ref) collectors.Reply { return collectors.Reply{Status: collectors.Absent} }
 	for _, path := range paths {
 		for _, resource := range readJSON[state](t, path).Resources {
+			if resource.Type == "awscc_lambda_version" {
+				// It is not audited, and is there for an alias to point at.
+				continue
+			}
 			declared := declarationOf(resource.Type)
 			for _, instance := range resource.Instances {
 				if w, _ := declared.Project(Inputs{State: instance.Attributes}, absent); len(w.ForeignAttributes) > 0 {
