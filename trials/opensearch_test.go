@@ -62,6 +62,9 @@ func TestOpenSearch(t *testing.T) {
 			if (len(rejected) > 0) != (format == "json") {
 				t.Errorf("with no template, the rejections are %q", rejected)
 			}
+			if format == "ecs" {
+				wantRulesToNeedNoTemplate(t, index, "bare-"+format)
+			}
 			t.Logf("%d cases and a daemon give %d lines, %d of them critical. With no template, %d are rejected",
 				len(cases), len(lines), count(t, index, term(format, "severity", "critical")), len(rejected))
 		})

@@ -114,8 +114,11 @@ func TestTheSigmaRulesSelectWhatTheyName(t *testing.T) {
 	event := func(status finding.Status, kind finding.Kind, severity finding.Severity) string {
 		return listed(t, ListHistory, o, []finding.Event{{Status: status, Finding: finding.Finding{Kind: kind, Severity: severity}}})
 	}
+	audited, _, _ := strings.Cut(written(t, o, []finding.Finding{{Kind: finding.Drift, Severity: finding.Critical}}, finding.Summary{}), "\n")
 	lines := map[string]string{
 		"critical":   event(finding.Opened, finding.Drift, finding.Critical),
+		"raised":     event(finding.Changed, finding.Drift, finding.Critical),
+		"audited":    audited,
 		"endangered": event(finding.Opened, "endangered", finding.High),
 		"ended":      event(finding.Resolved, "endangered", finding.Critical),
 		"restated":   event(finding.Restated, "endangered", finding.Critical),
@@ -123,11 +126,12 @@ func TestTheSigmaRulesSelectWhatTheyName(t *testing.T) {
 		"incomplete": written(t, o, nil, finding.Summary{}),
 	}
 	for name, want := range map[string][]string{
-		"critical-opened": {"critical"}, "endangered": {"endangered"}, "heartbeat-lost": {"complete", "incomplete"}, "long-unverified": {"incomplete"},
+		"critical-opened": {"critical", "raised", "audited"}, "endangered": {"endangered"},
+		"heartbeat-lost": {"complete", "incomplete"}, "long-unverified": {"incomplete"},
 	} {
 		var rule struct {
 			Name      string
-			Detection struct{ Selection map[string]any }
+			Detection struct{ Selection map[string]string }
 		}
 		var second struct {
 			Correlation struct {
@@ -163,10 +167,10 @@ func fieldOf(tree any, dotted string) any {
 	return tree
 }
 
-func selects(selection map[string]any, line any) bool {
+func selects(selection map[string]string, line any) bool {
 	for field, wanted := range selection {
 		got := fieldOf(line, field)
-		if choices, several := wanted.([]any); several && !slices.Contains(choices, got) || !several && got != wanted {
+		if values, several := got.([]any); several && !slices.Contains(values, any(wanted)) || !several && got != wanted {
 			return false
 		}
 	}

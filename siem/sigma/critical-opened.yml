@@ -3,15 +3,16 @@ id: 16635118-d289-4761-8ae0-2a5914b96e65
 status: experimental
 description: >-
   A difference in who has access or what code runs, which Terraform hides or cannot mend, or a
-  fabricated change that would destroy a repository. finding-changed catches one that became critical,
-  and finding is what the timer's audit writes. Group alerts by tfwitness.id.
+  fabricated change that would destroy a repository. It also catches one that became critical,
+  and what the timer's audit writes. Group alerts by tfwitness.id.
 logsource:
   product: tfwitness
   definition: Events in the ecs format.
 detection:
   selection:
     event.dataset: tfwitness.finding
-    event.action: [finding-opened, finding-changed, finding]
+    # Opened, changed or from an audit. An index with no template splits event.action into words.
+    event.type: change
     tfwitness.severity: critical
   condition: selection
 falsepositives:

@@ -8,7 +8,8 @@ logsource:
 detection:
   selection:
     event.dataset: tfwitness.finding
-    event.action: [finding-opened, finding-changed, finding]
+    # Opened, changed or from an audit. An index with no template splits event.action into words.
+    event.type: change
     tfwitness.kind: endangered
   condition: selection
 falsepositives:

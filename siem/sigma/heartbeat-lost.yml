@@ -17,8 +17,10 @@ id: b2498306-b456-44e6-b07e-d9931fb0f0f7
 status: experimental
 description: >-
   No pass has ended for three of the default intervals, so nothing watches for drift. Widen the timespan for
-  a longer interval or the timer. The backend must evaluate a window that has no events, as an OpenSearch
-  monitor or a Kibana query rule does. With several hosts, make one rule for each observer.hostname.
+  a longer interval or the timer. With several hosts, make one rule for each observer.hostname.
+  Do not use a converted query that counts by time bucket, as pySigma's ES|QL does: a window with no events
+  has no bucket, so it never fires. Put the rule above into an OpenSearch monitor or a Kibana query rule,
+  which alerts on a count below 1.
 correlation:
   type: event_count
   rules: [tfwitness_heartbeat]
