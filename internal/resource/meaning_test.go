@@ -154,6 +154,26 @@ func TestAFeatureThatIsNotOfferedMattersOnlyWhereItIsSet(t *testing.T) {
 	}
 }
 
+func TestAnAliasAwaitsItsProvisionedConcurrency(t *testing.T) {
+	declared, _ := types.Lookup("aws_lambda_alias")
+	busy := collectors.Reply{Err: errors.New("still IN_PROGRESS")}
+	for _, c := range []struct {
+		weight      string
+		concurrency collectors.Reply
+		want        error
+	}{{"1.0", busy, busy.Err}, {"0.5", busy, nil}, {"1.0", collectors.Reply{Status: collectors.Absent}, nil}} {
+		_, err := declared.Project(resource.Inputs{}, func(ref collectors.Ref) collectors.Reply {
+			if ref.Kind == collectors.ProvisionedConcurrency {
+				return c.concurrency
+			}
+			return Found(`"RoutingConfig":{"AdditionalVersionWeights":{"1":` + c.weight + `}}`)
+		})
+		if !errors.Is(err, c.want) {
+			t.Errorf("the weight %s gives %v, want %v", c.weight, err, c.want)
+		}
+	}
+}
+
 func TestWhatServesCallsIsCompared(t *testing.T) {
 	const (
 		pool     = `"capacity_provider_config":[{"lambda_managed_instances_capacity_provider_config":[{"capacity_provider_arn":"p"}]}]`

@@ -78,6 +78,9 @@ func (t *Type) fetch(read Reader, object Object, state Attributes) (reply map[st
 	if reply, err = t.open(reply, object); err != nil {
 		return nil, nil, err
 	}
+	if err := t.await(read, reply, object); err != nil {
+		return nil, nil, err
+	}
 	reply["@name"], reply["@qualifier"], reply["@region"], reply["@arn"] = object.Name, object.Qualifier, object.Region, t.ARN(object)
 	unoffered = map[string]error{}
 	for _, c := range t.companionsOf(object, state) {
@@ -96,6 +99,17 @@ func (t *Type) fetch(read Reader, object Object, state Attributes) (reply map[st
 		t.Normalize(reply)
 	}
 	return reply, unoffered, nil
+}
+
+// await fails unless the object that this one awaits is absent or known to be at rest.
+func (t *Type) await(read Reader, reply map[string]any, object Object) error {
+	if t.Awaits == nil {
+		return nil
+	}
+	if ref, awaits := t.Awaits(reply, object); awaits {
+		return read(ref).Err
+	}
+	return nil
 }
 
 // open lifts the object out of its reply.

@@ -24,6 +24,8 @@ type Type struct {
 	// Extract finds the object in a reply that holds several.
 	Extract    func(reply map[string]any, object Object) (map[string]any, error)
 	Companions func(Object, Attributes) []Companion
+	// Awaits names another object whose update, going by the reply, may not have let this one settle.
+	Awaits func(reply map[string]any, object Object) (collectors.Ref, bool)
 	// Normalize rewrites the reply, with its companions, where AWS has two places for one setting.
 	Normalize func(reply map[string]any)
 

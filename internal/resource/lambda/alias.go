@@ -1,6 +1,10 @@
 package lambda
 
 import (
+	"encoding/json"
+	"maps"
+	"slices"
+
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/compare"
 	. "github.com/tfwitness/tfwitness/internal/resource"
@@ -11,6 +15,7 @@ var Alias = &Type{
 	Name:        "aws_lambda_alias",
 	Identity:    ofFunction(collectors.Alias, "name"),
 	Attachments: policyAttachments(collectors.FunctionPolicy),
+	Awaits:      concurrencyOnTheMove,
 	Layout: NewLayout(Region(), functionName(),
 		Text("name", "description"),
 		Text("function_version").AboutCode(),
@@ -18,6 +23,15 @@ var Alias = &Type{
 		Output("arn", "invoke_arn"),
 		Moving("AliasArn", "RevisionId"),
 	),
+}
+
+// concurrencyOnTheMove holds for all traffic on an additional version. Lambda
+// routes it so by itself, until the alias's new version has its provisioned concurrency.
+func concurrencyOnTheMove(reply map[string]any, o Object) (collectors.Ref, bool) {
+	weights, _ := Lookup(reply, "RoutingConfig", "AdditionalVersionWeights").(map[string]any)
+	return o.Sibling(collectors.ProvisionedConcurrency, o.Qualifier), slices.ContainsFunc(slices.Collect(maps.Values(weights)), func(share any) bool {
+		return compare.Equal(compare.Parse(share), compare.Parse(json.Number("1")))
+	})
 }
 
 func versionWeights() Fields {
