@@ -91,6 +91,23 @@ func TestAuthorByObjectYieldsToALateRecordOnly(t *testing.T) {
 	}
 }
 
+func TestAuthorByObjectCameBeforeTheValueWasSeen(t *testing.T) {
+	r := newFunctionRig(t, stateOnly+ignoreDeploys)
+	r.addVariable()
+	r.want()
+	r.want(openedVariable)
+	known := r.daemon.memory.Authors[r.events[0].ID]
+	known.Since = known.Since.Add(-time.Minute)
+	r.daemon.memory.Authors[r.events[0].ID] = known
+	r.must(r.aws.Log(variablesSent(pipeline, 0)))
+	r.want()
+	r.must(r.aws.Log(variablesSent(oncall, 2*time.Minute)))
+	r.restart()
+	if r.want("changed" + strings.TrimPrefix(openedVariable, "opened")); r.events[0].ChangedBy.Principal != oncall {
+		t.Errorf("the author is %+v", r.events[0].ChangedBy)
+	}
+}
+
 func TestAuthorIsNotTheCreatorAcrossUnreadRecords(t *testing.T) {
 	r := newFunctionRig(t, stateOnly+"attribution_lookups: 4\n")
 	r.addVariable()

@@ -16,6 +16,8 @@ const (
 	applyLength = 5 * time.Minute
 	// authorSlack allows for the gap between this clock and CloudTrail's.
 	authorSlack = 5 * time.Minute
+	// objectSlack does so where only its time speaks for a call.
+	objectSlack = 2 * time.Second
 )
 
 // Calls gives what CloudTrail has recorded.
@@ -110,6 +112,11 @@ func (t *Trail) nameAuthor(f *finding.Finding, of *resource.Type, object resourc
 	case !remembered, exact && b.Certain:
 	case known.Author != nil && (!exact || !b.Author.Time.Before(known.Author.Time)):
 		f.ChangedBy, f.Facts.Blame.Suspects = withLateRecords(known, b)
+	case b.Author != nil && !exact:
+		f.ChangedBy, f.Facts.Blame.Suspects = nil, nil
+		if could := couldBy(known.Since.Add(objectSlack), b); len(could) > 0 {
+			f.ChangedBy, f.Facts.Blame.Suspects = &could[0], could[1:]
+		}
 	case b.Author != nil && b.Author.Time.After(known.Since.Add(authorSlack)):
 		// The value was there before that call.
 		f.ChangedBy, f.Facts.Blame.Suspects = nil, nil
@@ -125,14 +132,22 @@ func withLateRecords(known observation.Authorship, b attribution.Blame) (author 
 		return known.Author, known.Suspects
 	}
 	// Records give their time to the second.
-	could := slices.DeleteFunc(append([]finding.Author{*b.Author}, b.Earlier...), func(a finding.Author) bool { return a.Time.Add(time.Second).After(known.Since) })
+	could := couldBy(known.Since.Add(-time.Second), b)
 	if len(could) > 0 && could[0].Time.After(known.Author.Time) {
-		could[0].Match = finding.MatchObject
 		return &could[0], could[1:]
 	}
 	return known.Author, slices.Concat(known.Suspects, slices.DeleteFunc(could, func(a finding.Author) bool {
 		return a.EventID == known.Author.EventID || slices.ContainsFunc(known.Suspects, func(other finding.Author) bool { return other.EventID == a.EventID })
 	}))
+}
+
+// couldBy gives the calls that could have set a withheld value by some moment, the last first.
+func couldBy(moment time.Time, b attribution.Blame) []finding.Author {
+	could := slices.DeleteFunc(append([]finding.Author{*b.Author}, b.Earlier...), func(a finding.Author) bool { return a.Time.After(moment) })
+	if len(could) > 0 {
+		could[0].Match = finding.MatchObject
+	}
+	return could
 }
 
 // applying reports whether Terraform has made one of the calls so lately that its apply may be under way.
