@@ -103,6 +103,16 @@ func TestAPhantomResolvesOnlyOnceItsCauseIsGone(t *testing.T) {
 	r.want("resolved" + phantom + " mended")
 }
 
+func TestAPhantomOutlastsABrokenConfiguration(t *testing.T) {
+	r := newRig(t, "lambda-signed-version-churn", plannedShop)
+	r.settle()
+	r.write("broken.tf", "{")
+	r.want("opened unverified shop")
+	// A real change now stands in its way.
+	r.edit("live.json", `"Timeout": 3`, `"Timeout": 60`)
+	r.want("opened drift shop aws_lambda_function.checkout timeout")
+}
+
 func TestAnUncreatedResourceResolvesBesideAnUndecidedOne(t *testing.T) {
 	r := newRig(t, "ecr-clean-minimal", shopStack)
 	repository := func(name, count string) string {

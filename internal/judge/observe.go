@@ -189,7 +189,9 @@ func (o observer) planOutcome(f finding.Finding) observation.Outcome {
 	}
 	foreseen := foreseeable && o.Config != nil && o.evaluated(f.Attribute) &&
 		(o.Version.Known() || !slices.ContainsFunc(defect.Catalogue(), func(d *defect.Defect) bool { return d.ID == f.Defect.ID && d.Since+d.Fixed != "" }))
-	return when((o.PlanSpeaks() || foreseen) && o.result.Verified() && !slices.Contains(o.suspects(), f.Attribute), observation.ClearByInputs)
+	// Without the configuration, there is no telling what lies behind a change that is still planned.
+	suspected := slices.ContainsFunc(o.suspects(), func(attribute string) bool { return o.Undecided || attribute == f.Attribute })
+	return when((o.PlanSpeaks() || foreseen) && o.result.Verified() && !suspected, observation.ClearByInputs)
 }
 
 // reread replaces a reading, if the finding is tracked.

@@ -54,7 +54,17 @@ func (s Subject) phantom(differs, misnamed bool) (root, follower *finding.Findin
 	case strongest == placeholder:
 		attribute = cmp.Or(s.unechoed(), attribute)
 	}
-	return s.fabricated(attribute, nil), nil
+	return s.fabricated(cmp.Or(s.formerCause(), attribute), nil), nil
+}
+
+// formerCause keeps a tracked phantom's attribute, and so its id, while the configuration that showed it is unread.
+func (s Subject) formerCause() string {
+	for _, f := range s.Tracked {
+		if s.Undecided && f.Facts.Check == finding.CheckPlan {
+			return f.Attribute
+		}
+	}
+	return ""
 }
 
 // foreseen gives the phantom that a known defect will put in the next plan,
