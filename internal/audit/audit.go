@@ -150,7 +150,7 @@ func identify(passes []*stackPass) {
 	if !slices.ContainsFunc(passes, func(s *stackPass) bool { return !s.stack.Named }) {
 		return
 	}
-	uses, copies := map[string]int{"": 1}, findCopies(passes)
+	uses, copies := map[string]int{"": 1}, findCopies(passes, observation.History{})
 	for _, s := range passes {
 		if s.err == nil && !copies[s].isWhole(s) {
 			uses[s.state.Lineage]++

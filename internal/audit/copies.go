@@ -22,7 +22,7 @@ func (c stateCopy) isWhole(s *stackPass) bool {
 // findCopies takes a state for a copy if one with the same lineage and a higher
 // serial has one of its objects at the same address. Workspaces that were cloned
 // share a lineage too, so whatever only the copy has is left out.
-func findCopies(passes []*stackPass) map[*stackPass]stateCopy {
+func findCopies(passes []*stackPass, history observation.History) map[*stackPass]stateCopy {
 	lineages := map[string][]*stackPass{}
 	for _, s := range passes {
 		if s.err == nil && s.state.Lineage != "" {
@@ -32,16 +32,22 @@ func findCopies(passes []*stackPass) map[*stackPass]stateCopy {
 	copies := map[*stackPass]stateCopy{}
 	for _, kin := range lineages {
 		if len(kin) > 1 {
-			findCopiesAmong(kin, copies)
+			findCopiesAmong(kin, history, copies)
 		}
 	}
 	return copies
 }
 
-func findCopiesAmong(kin []*stackPass, copies map[*stackPass]stateCopy) {
-	// Of two equal states, the one with more witnesses finds more.
+func findCopiesAmong(kin []*stackPass, history observation.History, copies map[*stackPass]stateCopy) {
+	newcomer := func(s *stackPass) int {
+		if earlier, read := history.Stacks[s.judged.Name]; read && earlier.CopyOf == "" {
+			return 0
+		}
+		return 1
+	}
+	// Of two equal states, the one with more witnesses finds more, and the one that has been audited keeps its findings.
 	slices.SortStableFunc(kin, func(a, b *stackPass) int {
-		return cmp.Or(cmp.Compare(b.state.Serial, a.state.Serial), cmp.Compare(len(b.names()), len(a.names())))
+		return cmp.Or(cmp.Compare(b.state.Serial, a.state.Serial), cmp.Compare(len(b.names()), len(a.names())), newcomer(a)-newcomer(b))
 	})
 	type entry struct {
 		address string
@@ -69,7 +75,7 @@ func findCopiesAmong(kin []*stackPass, copies map[*stackPass]stateCopy) {
 
 // dropCopies leaves each object to the newest state that has it.
 func dropCopies(passes []*stackPass, history observation.History) {
-	copies, unread := findCopies(passes), map[string]bool{}
+	copies, unread := findCopies(passes, history), map[string]bool{}
 	for _, s := range passes {
 		unread[s.judged.Name] = s.err != nil
 	}

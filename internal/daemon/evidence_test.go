@@ -83,3 +83,11 @@ func TestACopyDoesNotStandInForItsUnreadOriginal(t *testing.T) {
 	r.write("terraform.tfstate", "{")
 	r.want("opened unverified shop")
 }
+
+func TestAFreshBackupTakesNoFindingOver(t *testing.T) {
+	r := newFunctionRig(t, "  - {name: all, state: '*.tfstate'}\n")
+	r.edit("live.json", `"Timeout": 3`, `"Timeout": 60`)
+	r.want("opened drift all/terraform.tfstate aws_lambda_function.refunds timeout")
+	r.write("backup.tfstate", r.read("terraform.tfstate"))
+	r.want()
+}
