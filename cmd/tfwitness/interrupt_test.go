@@ -91,4 +91,7 @@ func TestADeniedListingLeavesTheOtherStatesAudited(t *testing.T) {
 	}
 	w.run("audit", "--state", glob).wantRefusal(t, "cannot be listed", "s3:ListBucket")
 	w.run("audit", "--state", "terraform.tfstate", "--state", "*.gone").wantRefusal(t, "nothing matches")
+	if out := w.run("audit", "--state", "*.gone", "--format", "json"); out.status != 1 || !strings.Contains(out.stdout, `"stack":"*.gone"`) {
+		t.Errorf("with no state at all, the exit status is %d and the events are %q", out.status, out.stdout)
+	}
 }

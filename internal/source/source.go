@@ -3,6 +3,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -149,6 +150,9 @@ func (f *Finder) Find(ctx context.Context) *Found {
 		case l.err != nil && len(all) == 1 && l.repository == nil && l.name == "" && git.IsURL(l.stack.Repo):
 			// A host that is down is an outage too, which the events must tell.
 			l.name = git.Redact(l.stack.Repo)
+		case errors.Is(l.err, backend.ErrNoMatch) && l.name == "" && !slices.ContainsFunc(all, (*located).placed):
+			// So are states that have all vanished.
+			l.name = cmp.Or(l.stack.State, l.stack.Dir)
 		case l.err != nil && found.Refusal == nil && l.repository == nil && l.stack.Name == "" && !errors.Is(l.err, backend.ErrUnlisted):
 			found.Refusal = l.err
 		case l.repository != nil:

@@ -127,6 +127,9 @@ func (a absent) Unwrap() error { return a.error }
 // have matches for all that can be told.
 var ErrUnlisted = errors.New("its matches cannot be listed")
 
+// ErrNoMatch is wrapped when a sound glob has none.
+var ErrNoMatch = errors.New("nothing matches it")
+
 var (
 	errNoLocation = errors.New("the state's location is empty")
 	errBadGlob    = errors.New("the glob is malformed; close each [ and {, or put a backslash before it")
@@ -211,9 +214,9 @@ func isCompanion(glob, path string) bool {
 func finishSearch(found []Source, location, workspace string) ([]Source, error) {
 	if len(found) == 0 {
 		if workspace != "" {
-			return nil, stateError(location, fmt.Errorf("nothing matches it in workspace %q", workspace))
+			return nil, stateError(location, fmt.Errorf("%w in workspace %q", ErrNoMatch, workspace))
 		}
-		return nil, stateError(location, errors.New("nothing matches it; * stays within one directory, and ** crosses them"))
+		return nil, stateError(location, fmt.Errorf("%w; * stays within one directory, and ** crosses them", ErrNoMatch))
 	}
 	slices.SortFunc(found, func(a, b Source) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(found, func(a, b Source) bool { return a.Name == b.Name }), nil
