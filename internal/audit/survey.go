@@ -3,12 +3,17 @@ package audit
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/tfwitness/tfwitness/collectors"
 	"github.com/tfwitness/tfwitness/compare"
 	"github.com/tfwitness/tfwitness/internal/code"
 	"github.com/tfwitness/tfwitness/internal/finding"
+	"github.com/tfwitness/tfwitness/internal/judge"
 	"github.com/tfwitness/tfwitness/internal/resource"
+	"github.com/tfwitness/tfwitness/internal/terraform/eval/funcs"
 )
 
 // surveySample is how many objects of one kind a survey reads in each place and stack.
@@ -47,7 +52,7 @@ func Inspect(ctx context.Context, collector *collectors.Collector, stacks []Stac
 		for _, t := range s.targets {
 			s.noteMissingModule(t)
 		}
-		survey.Unconfigured = append(survey.Unconfigured, s.unconfigured()...)
+		survey.Unconfigured = slices.Concat(survey.Unconfigured, s.unconfigured(), s.unreadableFiles())
 		sampled := map[collectors.Ref]int{}
 		for _, ref := range s.wanted {
 			sort := collectors.Ref{Place: ref.Place, Kind: ref.Kind}
@@ -66,6 +71,29 @@ func Inspect(ctx context.Context, collector *collectors.Collector, stacks []Stac
 		}
 	}
 	return survey, ctx.Err()
+}
+
+// unreadableFiles names the templates and packages that this user may not read. A pass only counts their values as unknown.
+func (s *stackPass) unreadableFiles() (findings []finding.Finding) {
+	if s.config == nil {
+		return nil
+	}
+	reasons := map[string]bool{}
+	for _, t := range s.targets {
+		configured, _ := s.config.Resource(t.instance.Address)
+		reasons[configured.Reason] = true
+		compare.Parse(configured.Values).First(func(n compare.Node) (string, bool) {
+			reason, _ := n.Unknown()
+			reasons[reason] = true
+			return "", false
+		})
+	}
+	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+		if strings.HasSuffix(reason, funcs.Unreadable) {
+			findings = append(findings, judge.Unconfigured(s.judged, "", reason, AccessRemedy))
+		}
+	}
+	return findings
 }
 
 func (v *Survey) visit(s *stackPass, t *target) {

@@ -34,9 +34,12 @@ type unavailable string
 
 func (u unavailable) Error() string { return string(u) }
 
+// Unreadable ends the reason of a value whose file may be there, for another user to read.
+const Unreadable = "cannot be read: check its permissions"
+
 const (
 	errMissing    unavailable = "is not on this machine: build it or copy it here"
-	errUnreadable unavailable = "cannot be read: check its permissions"
+	errUnreadable unavailable = Unreadable
 	errNotRegular unavailable = "is not a regular file"
 	errOutside    unavailable = "is outside the files that can be read"
 	errPersonal   unavailable = "depends on the machine that ran Terraform: use a path under path.module"
