@@ -45,11 +45,14 @@ func (u *unit) variants(ctx context.Context, settings config.Stack, o backend.Op
 	d := u.backend
 	partial := len(d.Missing(o)) > 0 || d.Type == "local" && len(d.Settings) == 0
 	// What the entry gives for all root modules must not move a state whose place is written down.
-	if partial || len(u.outline.Backend.Unknown) > 0 || u.unplaced != nil || u.entry.Repo == "" || len(settings.BackendConfig) > len(u.entry.BackendConfig) {
-		var err error
-		if d, err = u.withGiven(d, settings.BackendConfig); err != nil {
-			return []variant{{err: err}}
-		}
+	applies := partial || len(u.outline.Backend.Unknown) > 0 || u.unplaced != nil || u.entry.Repo == "" || len(settings.BackendConfig) > len(u.entry.BackendConfig)
+	switch given, err := u.withGiven(d, settings.BackendConfig); {
+	case applies && err != nil:
+		return []variant{{err: err}}
+	case applies:
+		d = given
+	case err == nil && d.Type != "" && (d.MovedBy(given.Settings) || d.MovedBy(given.Given)):
+		return []variant{{Declaration: d, warnings: []string{"backend_config names another state than the backend block, which is complete and so counts; to audit that one, use an override or --dir"}}}
 	}
 	if u.unplaced != nil && (len(settings.BackendConfig) == 0 || d.Type == "") {
 		return []variant{{Declaration: d, err: u.unplaced}}
@@ -64,7 +67,7 @@ func (u *unit) variants(ctx context.Context, settings config.Stack, o backend.Op
 		v := variant{Declaration: d}
 		for _, file := range u.backendFiles {
 			if u.placesState(file) {
-				v.warnings = append(v.warnings, file.name+" may name another state than the backend block does; to audit that one too, give it as backend_config in an entry of its own")
+				v.warnings = append(v.warnings, file.name+" may name another state than the backend block does; to audit that one too, give it as backend_config in an entry of its own, with dir")
 			}
 		}
 		return []variant{v}

@@ -175,6 +175,17 @@ func TestAbsenceIsBelievedOnlyOfAPlaceThatIsSure(t *testing.T) {
 	})}), "a!")
 }
 
+func TestABackendConfigThatACompleteBlockOverrulesIsTold(t *testing.T) {
+	t.Parallel()
+	dir := written(t, files{"a/main.tf": block("local", `path = "own"`) + declaring(app), "a/own": stateWith(app)})
+	for path, want := range map[string]int{"own": 0, "other": 1} {
+		found := find(t, config.Stack{Repo: dir, BackendConfig: []config.Variable{{Name: "path", Value: path}}})
+		if wantStacks(t, found, "a"); len(found.Stacks[0].Warnings) != want {
+			t.Errorf("path=%s warns %q", path, found.Stacks[0].Warnings)
+		}
+	}
+}
+
 func TestStacksMayBeInWhatCannotBeSearched(t *testing.T) {
 	t.Parallel()
 	found := find(t, config.Stack{Name: "infra", Repo: written(t, files{"live/terragrunt.stack.hcl": "unit {", "app/main.tf": declaring(app)})})
