@@ -73,7 +73,7 @@ func overview(s finding.Summary, version string, inFull bool) []topic {
 	topics := []topic{
 		{"Checked", say(neutral, fmt.Sprintf("%d of %s, in full", s.Resources.Checked, count(total(s.Resources), "resource")))},
 		{"Unchecked", unchecked(s)},
-		{"Config", brief(knowledge(s.Configuration))},
+		{"Config", brief(knowledge(s))},
 		{"Not sought", notSought(s)},
 		{"Authors", swept(s.Trail)},
 		{"Skipped", skipped(s.Skipped)},
@@ -149,8 +149,11 @@ func unchecked(s finding.Summary) []remark {
 	)
 }
 
-func knowledge(k *finding.Knowledge) []remark {
+func knowledge(s finding.Summary) []remark {
+	k := s.Configuration
 	switch {
+	case k == nil && total(s.Resources) == 0:
+		return nil
 	case k == nil:
 		return say(neutral, "not read, so an edit that the provider swallowed would not show; add --dir")
 	case k.Attributes == 0:
