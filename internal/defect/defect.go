@@ -114,6 +114,12 @@ func (c Case) omitsOneOf(path compare.Path, attributes ...string) bool {
 	return slices.Contains(attributes, path[0].Key) && c.omits(path[0].Key)
 }
 
+// omittedAlone is omitsOneOf where nothing else differs, since that may replace the resource.
+func (c Case) omittedAlone(path compare.Path, attributes ...string) bool {
+	return c.omitsOneOf(path, attributes...) &&
+		c.onlyDiffersIn(func(other compare.Path) bool { return other[0].Key == "tags" || c.omitsOneOf(other, attributes...) })
+}
+
 // edited reports whether the configuration gives an input another value than
 // the state has.
 func (c Case) edited(names ...string) bool {

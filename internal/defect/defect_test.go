@@ -64,6 +64,9 @@ func samples() map[string]sample {
 	}
 	const pool = `"capacity_provider_config":[{"lambda_managed_instances_capacity_provider_config":[{"capacity_provider_arn":"p"}]}]`
 	republished := Function.With("", pool, pool).Reading(collectors.Function, "$LATEST.PUBLISHED", Found(`"Configuration":{"Role":"admin"}`))
+	limited := Mapping("kinesis").With(`"MaximumRetryAttempts":3`, `"maximum_retry_attempts":3`, Nothing)
+	zoned := Builder("image_pipeline").With(`"schedule":{"scheduleExpression":"e","timezone":"Europe/Lisbon"}`, "", Nothing)
+	scripted := Builder("image_recipe").With(`"additionalInstanceConfiguration":{"userDataOverride":"YQ=="}`, `"user_data_base64":"YQ=="`, Nothing)
 	return map[string]sample{
 		"lambda-published-unwatched": {"", republished, republished.With("", "", `"timeout":9`)},
 		"lambda-hash-never-matches":  {"5.21.0", old.With("", "", `"source_code_hash":"v2"`), old.With("", "", `"source_code_hash":"ours"`)},
@@ -84,6 +87,7 @@ func samples() map[string]sample {
 		"lambda-url-never-opened":         {"", URL.With("", "", Nothing), URL.With("", "", `"authorization_type":"AWS_IAM"`)},
 		"lambda-mapping-zero-never-sent": {"", window.With("", "", `"maximum_batching_window_in_seconds":0`),
 			window.With("", "", `"maximum_batching_window_in_seconds":1`)},
+		"lambda-mapping-omitted-stays": {"", limited, limited.With("", "", `"starting_position":"TRIM_HORIZON"`)},
 		"lambda-source-access-never-cleared": {"", Mapping("mq").With(`"SourceAccessConfigurations":[{"Type":"t"}]`, access, Nothing),
 			Mapping("mq").With(`"SourceAccessConfigurations":[{"Type":"t"}]`, access, strings.Replace(access, `"t"`, `"u"`, 1))},
 		"awscc-write-only-copied": {"", awscc.With("", "", `"code":{"image_uri":"ours"}`), awscc.With("", "", `"code":{"image_uri":"next"}`)},
@@ -105,6 +109,8 @@ func samples() map[string]sample {
 		"imagebuilder-agent-false-never-sent": {"", keep.With("", `"systems_manager_agent":[{"uninstall_after_build":null}]`, ""), keep},
 		"imagebuilder-omitted-tests": {"", untested.With("", "", Nothing),
 			untested.With("", "", `"image_tests_configuration":[{"image_tests_enabled":true}]`)},
+		"imagebuilder-omitted-timezone":  {"", zoned.With("", "", `"schedule":[{"schedule_expression":"e"}]`), zoned},
+		"imagebuilder-omitted-user-data": {"", scripted, scripted.With("", "", `"version":"2.0.0"`)},
 		"imagebuilder-omitted-is-public": {"6.7.0", excluding(""), excluding(`,"is_public":false`)},
 	}
 }

@@ -51,6 +51,20 @@ var imageBuilderDefects = []*Defect{
 		},
 	},
 	{
+		ID: "imagebuilder-omitted-timezone", Types: []string{"aws_imagebuilder_image_pipeline"}, Verdict: finding.Hidden,
+		Summary: "The provider takes a schedule's omitted timezone to mean whatever AWS holds.",
+		Remedy:  "Write the timezone that you want into the configuration.",
+		covers: func(c Case, path compare.Path) bool {
+			return passes(path, "timezone") && !c.omits("schedule") && c.omits("schedule", "timezone")
+		},
+	},
+	{
+		ID: "imagebuilder-omitted-user-data", Types: []string{"aws_imagebuilder_image_recipe"}, Verdict: finding.Hidden,
+		Summary: "The provider plans nothing when user_data_base64 is taken out, so every build still runs it.",
+		Remedy:  "Raise the recipe's version.",
+		covers:  func(c Case, path compare.Path) bool { return c.omittedAlone(path, "user_data_base64") },
+	},
+	{
 		ID: "imagebuilder-omitted-is-public", Types: []string{"aws_imagebuilder_lifecycle_policy"},
 		Fixed: "6.10.0", Verdict: finding.Fabricated, Replaces: true, Taints: true,
 		Summary: "An omitted is_public reads back as false, so the provider fails its own check and taints a correct policy.",

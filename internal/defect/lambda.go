@@ -138,6 +138,14 @@ var lambdaDefects = []*Defect{
 		},
 	},
 	{
+		ID: "lambda-mapping-omitted-stays", Types: []string{"aws_lambda_event_source_mapping"}, Verdict: finding.Hidden,
+		Summary: "The provider takes an omitted retry limit, record age or parallelization factor to mean whatever AWS holds.",
+		Remedy:  "Write the value that you want into the configuration: -1 is no limit.",
+		covers: func(c Case, path compare.Path) bool {
+			return c.omittedAlone(path, "maximum_retry_attempts", "maximum_record_age_in_seconds", "parallelization_factor")
+		},
+	},
+	{
 		ID: "lambda-source-access-never-cleared", Types: []string{"aws_lambda_event_source_mapping"}, Verdict: finding.Ineffective,
 		Summary: "The provider's update sends nothing that would clear the last source_access_configuration.",
 		Remedy:  "Apply with -replace on this resource.",
