@@ -151,3 +151,43 @@ func TestEveryRuleAndExcuseMakesAPlanAPhantom(t *testing.T) {
 		t.Errorf("only %q were found in the source", names)
 	}
 }
+
+func TestARealChangeIsNoPhantom(t *testing.T) {
+	const devices = "block_device_mapping"
+	for name, c := range map[string]struct {
+		Example
+		plan terraform.Change
+		want string
+	}{
+		"a setting that is taken out, and will be computed": {
+			Builder("image_recipe").With(`"blockDeviceMappings":[{"deviceName":"a","noDevice":""}]`,
+				`"block_device_mapping":[{"device_name":"a","no_device":true}]`, `"block_device_mapping":[{"device_name":"a"}]`),
+			terraform.Change{
+				Action: terraform.Replace, ReplacePaths: [][]string{{devices}},
+				After: tree{devices: []any{tree{"device_name": "a", "no_device": compare.Unknown{}}}},
+			},
+			"undeclared a block_device_mapping[device_name=a].no_device",
+		},
+		"default tags that a newer provider can set": {
+			Mapping("sqs"), terraform.Change{Action: terraform.Update, After: tree{"tags_all": tree{"team": "a"}}}, "",
+		},
+	} {
+		w := c.Project(t)
+		after := maps.Clone(w.State)
+		maps.Copy(after, c.plan.After)
+		c.plan.Before, c.plan.After, w.Change = w.State, after, &c.plan
+		w, err := w.Type.Project(w.Inputs, func(ref collectors.Ref) collectors.Reply {
+			if w.Type.Envelope != "" {
+				return Found(`"` + w.Type.Envelope + `":{` + c.Live + "}")
+			}
+			return Found(c.Live)
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := judge.Examine(judge.Subject{Witnesses: w, Stack: &judge.Stack{Plan: &terraform.Plan{}}, Instance: &terraform.Instance{Address: c.Type + ".a"}})
+		if got := spell(judge.Settle([]*judge.Result{result}, nil)); got != c.want {
+			t.Errorf("%s gives %q", name, got)
+		}
+	}
+}

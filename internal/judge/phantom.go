@@ -152,6 +152,9 @@ func (s Subject) motiveOf(touch resource.Touch, misread bool) motive {
 			return genuine
 		}
 		return dependency
+	case !after.Known() && touch.Forces && s.edits(path):
+		// A setting that is taken out shows only as one that the provider will compute.
+		return genuine
 	case after.Known() || touch.Forces:
 		return respelling
 	}
@@ -161,11 +164,12 @@ func (s Subject) motiveOf(touch resource.Touch, misread bool) motive {
 // changesItself reports whether an attribute may change even if every resource
 // that it refers to keeps its values: it is edited, or rests on the clock.
 func (s Subject) changesItself(path compare.Path) bool {
-	if s.Config == nil {
-		return false
-	}
-	edited := func(other compare.Path) bool { return other.HasPrefix(path) && !s.Ignored(other) }
-	return !compare.Parse(s.Config.Values[path[0].Key]).Known() || slices.ContainsFunc(s.Differences(s.Wanted), edited)
+	return s.Config != nil && !compare.Parse(s.Config.Values[path[0].Key]).Known() || s.edits(path)
+}
+
+// edits reports whether the configuration asks for something else than AWS holds within a path.
+func (s Subject) edits(path compare.Path) bool {
+	return slices.ContainsFunc(s.Differences(s.Wanted), func(other compare.Path) bool { return other.HasPrefix(path) && !s.Ignored(other) })
 }
 
 // awaitsInput reports whether a value that the configuration gives is unknown in the plan.

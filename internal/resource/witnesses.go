@@ -125,8 +125,8 @@ func (t *Type) adjusted(p *projection, attributes Attributes) Attributes {
 	if p.side == liveSide {
 		return attributes
 	}
-	// Default tags reach only the types that this provider version can tag.
-	if _, tagged := p.State["tags_all"]; tagged {
+	// Default tags reach only the types that this provider version can tag. A plan may be a newer one's.
+	if _, tagged := p.State["tags_all"]; tagged || p.side != configSide {
 		attributes = p.withAllTags(attributes)
 	}
 	if t.Adjust != nil {
