@@ -176,7 +176,7 @@ func TestARealChangeIsNoPhantom(t *testing.T) {
 		after := maps.Clone(w.State)
 		maps.Copy(after, c.plan.After)
 		c.plan.Before, c.plan.After, w.Change = w.State, after, &c.plan
-		w, err := w.Type.Project(w.Inputs, func(ref collectors.Ref) collectors.Reply {
+		w, err := w.Type.Project(w.Inputs, func(collectors.Ref) collectors.Reply {
 			if w.Type.Envelope != "" {
 				return Found(`"` + w.Type.Envelope + `":{` + c.Live + "}")
 			}
