@@ -110,7 +110,10 @@ func TestDefaultsDependOnTheObject(t *testing.T) {
 		{"any other logs text", Function.With(liveJSON+`,"DurableConfig":null`, json, Nothing), "config logging_config.log_format"},
 
 		{"Kafka's limits arrive", Mapping("kafka").With(noLimit, unread, Nothing), ""},
-		{"Kafka's retries were limited by hand", Mapping("kafka").With(`"MaximumRetryAttempts":0`, unread, ""), "state maximum_retry_attempts"},
+		{"Kafka's retries were limited by hand", Mapping("kafka").With(`"MaximumRecordAgeInSeconds":-1,"MaximumRetryAttempts":0`, unread, ""),
+			"state maximum_retry_attempts"},
+		{"Kafka returns only the limit that is set", Mapping("kafka").With(`"MaximumRetryAttempts":0`, unread, `"maximum_retry_attempts":0`), ""},
+		{"and that one was not asked for", Mapping("kafka").With(`"MaximumRetryAttempts":0`, unread, Nothing), "config maximum_retry_attempts"},
 		{"Kafka's limit was lifted by hand", Mapping("kafka").With(noLimit, noRetries, ""), "state maximum_retry_attempts"},
 		{"Kafka's limit never arrived", Mapping("kafka").With("", unread, `"maximum_retry_attempts":0`), "config maximum_retry_attempts"},
 		{"a stream's limit is gone", Mapping("kinesis").With("", noRetries, ""), "state maximum_retry_attempts"},

@@ -31,8 +31,7 @@ type Type struct {
 
 	// Adjust rewrites each of Terraform's witnesses where one attribute depends
 	// on another, and AdjustConfig the configuration alone.
-	Adjust       func(Attributes) Attributes
-	AdjustConfig func(*Scope, Attributes) Attributes
+	Adjust, AdjustConfig func(*Scope, Attributes) Attributes
 
 	// Attachments are what can be added to the object by hand.
 	Attachments func(Object, Attributes) []AttachmentSource

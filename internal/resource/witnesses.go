@@ -130,7 +130,7 @@ func (t *Type) adjusted(p *projection, attributes Attributes) Attributes {
 		attributes = p.withAllTags(attributes)
 	}
 	if t.Adjust != nil {
-		attributes = t.Adjust(attributes)
+		attributes = t.Adjust(p.Scope, attributes)
 	}
 	if t.AdjustConfig != nil && p.side == configSide {
 		attributes = t.AdjustConfig(p.Scope, attributes)

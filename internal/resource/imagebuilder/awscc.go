@@ -37,7 +37,7 @@ var Awscc = []*Type{
 var latestVersion = Output("latest_version")
 
 // asThePipelineSays serves an image that is one run of a pipeline, and gets from that whatever it does not set.
-func asThePipelineSays(image Attributes) Attributes {
+func asThePipelineSays(_ *Scope, image Attributes) Attributes {
 	if image.Get("image_pipeline_execution_settings", "deployment_id") == nil {
 		return image
 	}

@@ -72,7 +72,7 @@ var inSeconds = compare.Rewrite("seconds or milliseconds", func(n compare.Node) 
 var principalObject = regexp.MustCompile(`^\W*AWS\W+?(arn:[a-z-]+:iam::\d{12}:root|\d{12}|\*)\W*$`)
 
 // withLonePrincipal serves because a refresh may store the statement's whole Principal, as text.
-func withLonePrincipal(attributes Attributes) Attributes {
+func withLonePrincipal(_ *Scope, attributes Attributes) Attributes {
 	spelled, _ := attributes["principal"].(string)
 	if match := principalObject.FindStringSubmatch(spelled); match != nil {
 		return attributes.With("principal", match[1])

@@ -62,8 +62,10 @@ func limitsRetries(s *Scope) bool { return isFrom(s, kinesis, dynamoDB, kafka) }
 
 // withoutUnreadLimits drops the retry limit that the provider stored while Lambda
 // returned no limits for Kafka. The record age tells, since its 0 is never legal.
-func withoutUnreadLimits(mapping Attributes) Attributes {
-	if sourceOf(mapping) == kafka && mapping.Text("maximum_record_age_in_seconds") == "0" && mapping.Text("maximum_retry_attempts") == "0" {
+func withoutUnreadLimits(s *Scope, mapping Attributes) Attributes {
+	// While Lambda leaves out the record age, it tells nothing of a retry limit that Lambda does return.
+	read := s.Reply["MaximumRecordAgeInSeconds"] == nil && LookupText(s.Reply, "MaximumRetryAttempts") == "0"
+	if !read && sourceOf(mapping) == kafka && mapping.Text("maximum_record_age_in_seconds") == "0" && mapping.Text("maximum_retry_attempts") == "0" {
 		return mapping.With("maximum_retry_attempts", nil)
 	}
 	return mapping

@@ -41,8 +41,8 @@ func qualifiedFunction(s *Scope) compare.Rule {
 var qualifierFromName = qualifierFrom("function_name")
 
 // qualifierFrom moves the qualifier of an alias's ARN to where AWS reports it.
-func qualifierFrom(name string) func(Attributes) Attributes {
-	return func(attributes Attributes) Attributes {
+func qualifierFrom(name string) func(*Scope, Attributes) Attributes {
+	return func(_ *Scope, attributes Attributes) Attributes {
 		if !terraform.IsUnset(attributes["qualifier"]) {
 			return attributes
 		}
