@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -82,25 +83,40 @@ func (u *unit) placesState(file settingsFile) bool {
 
 // completedVariants completes a partial block from each backend file, or else as `terraform init` did.
 func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []variant {
+	selected := backend.Initialised(d.Dir, o)
+	initialised := d.Fetched == nil && selected.Type == d.Type
+	// What init selected is surer than a file from beyond the directory that the user named.
+	files := slices.DeleteFunc(slices.Clone(u.backendFiles), func(file settingsFile) bool { return initialised && !holds(u.start, file.name) })
 	base := d
-	for _, file := range u.backendFiles {
+	for _, file := range files {
 		if len(file.words) == 0 && len(d.With(file.settings).Missing(o)) > 0 {
 			base = base.With(file.settings) // It holds what the others share.
 		}
 	}
-	var found, incomplete []variant
-	for _, file := range u.backendFiles {
-		switch v := (variant{Declaration: base.With(file.settings), file: file, err: file.err}); {
-		case file.err != nil || len(v.Missing(o)) == 0 && (len(file.words) > 0 || len(d.With(file.settings).Missing(o)) == 0):
+	var found, incomplete, doubtful []variant
+	for _, file := range files {
+		v := variant{Declaration: base.With(file.settings), file: file, err: file.err}
+		if file.err != nil || len(v.Missing(o)) == 0 && (len(file.words) > 0 || len(d.With(file.settings).Missing(o)) == 0) {
 			found = append(found, v)
-		case len(file.words) > 0 && u.placesState(file):
+		} else if v.err = file.unquoted(); len(file.words) > 0 && u.placesState(file) {
 			incomplete = append(incomplete, v)
+		} else if v.err != nil {
+			doubtful = append(doubtful, v)
 		}
 	}
-	if len(found) > 0 {
-		return append(found, incomplete...)
+	for _, file := range u.doubtfulFiles {
+		doubtful = append(doubtful, variant{Declaration: base.With(file.settings), file: file, err: file.err})
 	}
-	if selected := backend.Initialised(d.Dir, o); d.Fetched == nil && selected.Type == d.Type {
+	// A mistake must not hide an environment, nor a stray file take the place of the real state.
+	doubtful = slices.DeleteFunc(doubtful, func(v variant) bool {
+		beside := slices.ContainsFunc(found, func(sound variant) bool { return path.Dir(sound.file.name) == path.Dir(v.file.name) })
+		named := strings.Contains(v.file.place, "backend") && (len(found) > 0 || !initialised)
+		return len(v.file.words) == 0 || !beside && !named
+	})
+	switch {
+	case len(found)+len(doubtful) > 0:
+		return slices.Concat(found, incomplete, doubtful)
+	case initialised:
 		base = selected
 	}
 	return []variant{{Declaration: base}}

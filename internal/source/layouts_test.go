@@ -61,6 +61,10 @@ func block(kind, settings string) string {
 	return fmt.Sprintf("terraform {\n backend %q {\n %s\n }\n}\n", kind, settings)
 }
 
+func initialisedAt(address string) string {
+	return fmt.Sprintf(`{"version":3,"backend":{"type":"http","config":{"address":%q}}}`, address)
+}
+
 const app = "aws_ecr_repository.app=app"
 
 // stateServer keeps a state of app at every path that starts with /there. asked is the last path.
@@ -132,7 +136,15 @@ func TestNoRootModuleIsLeftOutOrMadeUp(t *testing.T) {
 			"main.tf": partial, "dev.hcl": at("/there"), "merged.hcl": "<<<<<<< HEAD\n" + at("/there/2"), "open.tfvars": `address = "x`, "bare.tfbackend": "address = x",
 			"newer.conf": at("/there/3") + "\nretry_max = 1\nnovel = true", "nginx.conf": "listen 80;", "app.conf": "[db]\nusername = app",
 		}, ".@bare! .@dev .@merged! .@newer .@open!"},
-		"Terragrunt in JSON": {files{"app/main.tf": root("/there"), "unit/terragrunt.hcl.json": "{}"}, "app unit!"},
+		"a stray file that resembles a backend file": {files{
+			"main.tf": partial, ".terraform/terraform.tfstate": initialisedAt(url + "/there"), "backend.hcl": `address = "${ADDRESS}"`,
+			"scripts/upload.conf": at("/other") + "\nretry_max = 1\nnovel = true", "scripts/ini.conf": "[default]\naddress = x",
+		}, "."},
+		"a template beside backend files": {files{
+			"main.tf": partial, "dev.hcl": at("/there") + "\nlock_address = null", "backend.hcl": `address = "${ADDRESS}"`, "scripts/ini.conf": "[default]\naddress = x",
+		}, ".@dev"},
+		"only a broken backend file": {files{"main.tf": partial, "backends/prod.hcl": `address = "x`}, ".@backends/prod!"},
+		"Terragrunt in JSON":         {files{"app/main.tf": root("/there"), "unit/terragrunt.hcl.json": "{}"}, "app unit!"},
 		"a linked working tree": {files{
 			"app/main.tf": root("/there"), ".trees/fix/app/main.tf": root("/there"), ".trees/fix/.git": "gitdir: /infra/.git/worktrees/fix\n",
 			"vendored/main.tf": root("/there/2"), "vendored/.git": "gitdir: ../.git/modules/vendored\n",
@@ -277,6 +289,8 @@ func TestVariableFilesThatAScriptPasses(t *testing.T) {
 		"shared from above":      {files{"vars/prod.tfvars": prod, "versions.tf": "terraform {}"}, "prod"},
 		"another's":              {files{"other/prod.tfvars": prod, "other/main.tf": sized}, "default"},
 		"of a root module above": {files{"prod.tfvars": prod, "main.tf": sized}, "default"},
+		"named after another":    {files{"vars/web.tfvars": prod, "web/main.tf": sized}, "default"},
+		"auto, of another":       {files{"common.auto.tfvars": `size = "common"`}, "default"},
 		"auto, in a folder":      {files{"stacks/app/envs/prod.auto.tfvars": prod}, "prod"},
 		"auto, and copied":       {files{"stacks/site.auto.tfvars": `size = "site"`, "stacks/app/site.auto.tfvars": `size = "site"`}, "site"},
 	} {
@@ -289,6 +303,21 @@ func TestVariableFilesThatAScriptPasses(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAPartOfACheckoutTakesLittleFromTheRest(t *testing.T) {
+	t.Parallel()
+	url, _ := stateServer(t)
+	all := files{
+		".git/HEAD": "", "app/main.tf": block("http", "") + sized, "backends/prod.tfbackend": fmt.Sprintf("address = %q", url+"/there"),
+		"downloads/x.tfvars": `size = "foreign"`,
+	}
+	found := find(t, config.Stack{Repo: filepath.Join(written(t, all), "app")})
+	if wantStacks(t, found, "app@backends/prod"); configured(t, found.Stacks[0], "size") != "default" {
+		t.Error("a stranger's file has a say")
+	}
+	all["app/.terraform/terraform.tfstate"] = initialisedAt(url + "/there")
+	wantStacks(t, find(t, config.Stack{Repo: filepath.Join(written(t, all), "app")}), "app")
 }
 
 func TestABackendFileBesideAWholeBlockIsAWarning(t *testing.T) {

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -91,9 +90,9 @@ func (s *survey) attachFiles(units []*unit, roots []string) {
 			read := sync.OnceFunc(func() { file.read(s.options(dir)) })
 			for _, u := range units {
 				near := u.dir == home || holds(home, u.dir) && !slices.Contains(roots, home) && (len(owners) == 0 || slices.Contains(owners, path.Base(u.dir)))
-				// Terraform loads an auto file only from the root module, where it may be a link or a copy.
-				loaded := strings.Contains(name, ".auto.tfvars") && slices.Contains(s.folders[u.dir], name)
-				if u.err == nil && near && !loaded {
+				// An auto file counts by itself where it is linked or copied to. Only one in a unit's own folders awaits a script.
+				unpassed := strings.Contains(name, ".auto.tfvars") && (!holds(u.dir, dir) || slices.Contains(s.folders[u.dir], name))
+				if u.err == nil && near && !unpassed {
 					read()
 					u.attach(file)
 				}
@@ -139,11 +138,10 @@ func (u *unit) attach(file settingsFile) {
 	variables := strings.Contains(file.name, ".tfvars")
 	switch {
 	case strings.Contains(file.name, ".tfbackend") && (file.err != nil || accepted > 0),
-		accepted > 0 && accepted == len(names) && (file.err == nil || locates) && (!variables || declared < accepted),
-		// A setting that is newer than our list must not take a stack away.
-		!variables && locates && accepted > len(names)/2 && declared < accepted:
-		file.err = cmp.Or(file.err, file.unquoted())
+		file.err == nil && accepted > 0 && accepted == len(names) && (!variables || declared < accepted):
 		u.backendFiles = append(u.backendFiles, file)
+	case locates && declared < accepted && (accepted == len(names) || !variables && accepted > len(names)/2):
+		u.doubtfulFiles = append(u.doubtfulFiles, file)
 	case variables && (declared > 0 || file.err != nil):
 		u.variableFiles = append(u.variableFiles, file)
 	}

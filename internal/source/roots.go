@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -89,11 +90,26 @@ func (s *survey) unitIn(dir string) *unit {
 	return u
 }
 
-// lookAround lists the rest of the repository, whose files the root modules below the start may share.
-// It gives the directories there that keep their files to themselves, and parses only those above the start.
+// lookAround lists the files that the root modules below the start may share: those of each directory above it, and
+// of folders there such as vars or backends. The rest of a checkout may be a whole home directory, and is not listed.
+// It gives the directories that keep their files to themselves.
 func (s *survey) lookAround(ctx context.Context) (roots []string) {
 	warnings, unsearched := s.warnings, s.unsearched
-	_ = s.walk(ctx, ".") // No stack is looked for there.
+	for below := s.start; below != "."; below = path.Dir(below) {
+		dir := path.Dir(below)
+		entries, _ := fs.ReadDir(s.files, path.Join(s.top, dir))
+		for _, entry := range entries {
+			switch name := path.Join(dir, entry.Name()); {
+			case name == below, s.excluded(name), strings.HasPrefix(entry.Name(), "."):
+			case !entry.IsDir():
+				s.folders[dir] = append(s.folders[dir], entry.Name())
+			case len(without(wordsOf(entry.Name()), plainWords, sharedWords)) == 0:
+				_ = s.walk(ctx, name) // No stack is looked for there.
+			default:
+				roots = append(roots, name)
+			}
+		}
+	}
 	s.warnings, s.unsearched = warnings, unsearched
 	for dir, names := range s.folders {
 		if !holds(s.start, dir) && !inLibrary(dir) && slices.ContainsFunc(names, moduleFile.MatchString) && (!holds(dir, s.start) || s.isRoot(s.unitIn(dir))) {

@@ -32,6 +32,8 @@ type unit struct {
 	backend backend.Declaration
 	// backendFiles and variableFiles are those near it, of which a script may pick some.
 	backendFiles, variableFiles []settingsFile
+	// doubtfulFiles resemble backend files, but have a mistake or a setting that is newer than our list.
+	doubtfulFiles []settingsFile
 	// certain is set if it declares a resource of the three services. Otherwise a module that is not at hand may.
 	certain bool
 	// hasState is set if a local state lies in it.
@@ -124,7 +126,7 @@ func (s *survey) walk(ctx context.Context, dir string) error {
 		case s.excluded(path.Join(dir, name)):
 		case name == localWorkspaces, entry.Type().IsRegular(), entry.Type()&fs.ModeSymlink != 0:
 			s.folders[dir] = append(s.folders[dir], name)
-		case entry.IsDir() && path.Join(dir, name) != s.start && !slices.Contains(generatedDirs, name) && !slices.Contains(sampleDirs, strings.ToLower(name)):
+		case entry.IsDir() && !slices.Contains(generatedDirs, name) && !slices.Contains(sampleDirs, strings.ToLower(name)):
 			if err := s.walk(ctx, path.Join(dir, name)); err != nil {
 				return err
 			}
