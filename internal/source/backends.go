@@ -98,21 +98,20 @@ func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []var
 		v := variant{Declaration: base.With(file.settings), file: file, err: file.err}
 		if file.err != nil || len(v.Missing(o)) == 0 && (len(file.words) > 0 || len(d.With(file.settings).Missing(o)) == 0) {
 			found = append(found, v)
-		} else if v.err = file.unquoted(); len(file.words) > 0 && u.placesState(file) {
+			continue
+		}
+		v.err = file.unquoted()
+		switch {
+		case len(file.words) > 0 && u.placesState(file):
 			incomplete = append(incomplete, v)
-		} else if v.err != nil {
+		case v.err != nil:
 			doubtful = append(doubtful, v)
 		}
 	}
 	for _, file := range u.doubtfulFiles {
 		doubtful = append(doubtful, variant{Declaration: base.With(file.settings), file: file, err: file.err})
 	}
-	// A mistake must not hide an environment, nor a stray file take the place of the real state.
-	doubtful = slices.DeleteFunc(doubtful, func(v variant) bool {
-		beside := slices.ContainsFunc(found, func(sound variant) bool { return path.Dir(sound.file.name) == path.Dir(v.file.name) })
-		named := strings.Contains(v.file.place, "backend") && (len(found) > 0 || !initialised)
-		return len(v.file.words) == 0 || !beside && !named
-	})
+	doubtful = slices.DeleteFunc(doubtful, func(v variant) bool { return !v.file.standsForEnvironment(found, initialised) })
 	switch {
 	case len(found)+len(doubtful) > 0:
 		return slices.Concat(found, incomplete, doubtful)
@@ -120,6 +119,14 @@ func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []var
 		base = selected
 	}
 	return []variant{{Declaration: base}}
+}
+
+// standsForEnvironment is for a file that only resembles a backend file. A mistake must not
+// hide an environment, nor a stray file take the place of the real state.
+func (f *settingsFile) standsForEnvironment(found []variant, initialised bool) bool {
+	beside := slices.ContainsFunc(found, func(v variant) bool { return path.Dir(v.file.name) == path.Dir(f.name) })
+	named := strings.Contains(f.place, "backend") && (len(found) > 0 || !initialised)
+	return len(f.words) > 0 && (beside || named)
 }
 
 // evaluatedVariants is for OpenTofu's variables in a backend block: each environment's files may give another state.
