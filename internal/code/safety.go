@@ -13,13 +13,11 @@ import (
 	"github.com/tfwitness/tfwitness/internal/observation"
 	"github.com/tfwitness/tfwitness/internal/resource"
 	"github.com/tfwitness/tfwitness/internal/retention"
+	"github.com/tfwitness/tfwitness/internal/rule"
 )
 
 // horizon is how far ahead a lifecycle policy counts as a danger.
 const horizon = 14 * day
-
-// latestPublished serves the unqualified calls of a Managed Instances function.
-const latestPublished = "$LATEST.PUBLISHED"
 
 // Safety says whether what a function or an alias runs can go on running.
 type Safety struct {
@@ -124,7 +122,7 @@ func (c *Checker) Assess(address string, w *resource.Witnesses, tracked bool) *S
 		}
 		a.assess(own)
 		if reply, has := w.Reply()["@published"].(map[string]any); has {
-			published := versionOf(latestPublished, reply, reply["Code"])
+			published := versionOf(rule.LatestPublished, reply, reply["Code"])
 			if published.down() && !own.down() {
 				a.Status = compare.Keys("latest_published", "state")
 			}

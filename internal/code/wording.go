@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfwitness/tfwitness/internal/finding"
 	"github.com/tfwitness/tfwitness/internal/retention"
+	"github.com/tfwitness/tfwitness/internal/rule"
 )
 
 const (
@@ -17,7 +18,7 @@ func (v version) subject() string {
 	switch v.number {
 	case "":
 		return "the function"
-	case latestPublished:
+	case rule.LatestPublished:
 		return "version " + v.number
 	}
 	return "version " + v.number + " behind the alias"
@@ -37,7 +38,7 @@ func isLost(v version, archived bool) Danger {
 	if archived {
 		d.Message, d.Advice = "The image of "+v.subject()+" is archived, so Lambda cannot pull it.", "Restore it with aws ecr update-image-storage-class, or deploy another."
 	}
-	if v.number != "" && v.number != latestPublished && !archived {
+	if v.number != "" && v.number != rule.LatestPublished && !archived {
 		d.Advice = "Point the alias at a version whose image exists."
 	}
 	return d

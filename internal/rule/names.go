@@ -56,6 +56,10 @@ func IsKeyAlias(key string) bool {
 // FirstBuild makes an Image Builder version equal to its first build.
 func FirstBuild() compare.Rule { return shorten("version or its first build", firstBuild) }
 
+// LatestPublished serves the unqualified calls of a Managed Instances function.
+// Unlike a numbered version, it can be overwritten.
+const LatestPublished = "$LATEST.PUBLISHED"
+
 // SplitLambdaName takes a function or layer by name, partial ARN or ARN, and
 // gives its name and its qualifier or version, if any.
 func SplitLambdaName(reference string) (name, qualifier string) {

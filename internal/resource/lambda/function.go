@@ -117,7 +117,7 @@ func functionCompanions(o Object, state Attributes) []Companion {
 	}
 	if onManagedInstances(state) {
 		companions = append(companions, Companion{
-			Key: "@published", Ref: o.Sibling(collectors.Function, latestPublished), Envelope: "Configuration", MayBeAbsent: true})
+			Key: "@published", Ref: o.Sibling(collectors.Function, rule.LatestPublished), Envelope: "Configuration", MayBeAbsent: true})
 	}
 	return companions
 }

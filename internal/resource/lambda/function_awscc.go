@@ -3,6 +3,7 @@ package lambda
 import (
 	"github.com/tfwitness/tfwitness/collectors"
 	. "github.com/tfwitness/tfwitness/internal/resource"
+	"github.com/tfwitness/tfwitness/internal/rule"
 )
 
 // AwsccFunction is a function with its recursion, runtime and scaling settings inline.
@@ -18,7 +19,7 @@ var AwsccFunction = &Type{
 			companions = append(companions, Companion{Key: "@runtime", Ref: o.Sibling(collectors.RuntimeManagement, "")})
 		}
 		if onManagedInstances(state) {
-			companions = append(companions, Companion{Key: "@scaling", Ref: o.Sibling(collectors.FunctionScaling, latestPublished), MayBeAbsent: true})
+			companions = append(companions, Companion{Key: "@scaling", Ref: o.Sibling(collectors.FunctionScaling, rule.LatestPublished), MayBeAbsent: true})
 		}
 		return companions
 	},

@@ -5,13 +5,10 @@ import (
 
 	"github.com/tfwitness/tfwitness/compare"
 	. "github.com/tfwitness/tfwitness/internal/resource"
+	"github.com/tfwitness/tfwitness/internal/rule"
 )
 
-// latestPublished serves the unqualified calls of a Managed Instances function.
-// Unlike a numbered version, it can be overwritten.
-const latestPublished = "$LATEST.PUBLISHED"
-
-// alsoAsPublished declares settings of $LATEST that latestPublished must have too.
+// alsoAsPublished declares settings of $LATEST that $LATEST.PUBLISHED must have too.
 func alsoAsPublished(declared ...Fields) Fields {
 	settings := slices.Concat(declared...)
 	return slices.Concat(settings, Moving("@published"),
@@ -26,9 +23,9 @@ func asRecorded(s *Scope) (stated, wanted any) {
 			return nil, nil
 		}
 		// Its absence is one difference, not one for each setting.
-		return map[string]any{"version": latestPublished}, nil
+		return map[string]any{"version": rule.LatestPublished}, nil
 	}
-	expected := s.State.With("version", latestPublished)
+	expected := s.State.With("version", rule.LatestPublished)
 	if expected.Text("code_sha256") == "" {
 		// awscc records no digest.
 		expected["code_sha256"] = s.Reply["CodeSha256"]
