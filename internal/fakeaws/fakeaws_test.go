@@ -3,9 +3,12 @@ package fakeaws_test
 import (
 	"errors"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -142,6 +145,23 @@ func TestWritesAreRefusedAndRecorded(t *testing.T) {
 	want := []string{"lambda DELETE /2015-03-31/functions/api", "ecr DeleteRegistryPolicy", "s3 DELETE /states/top.tfstate"}
 	if got := a.Stats().Unknown; first == nil || second == nil || third == nil || !slices.Equal(got, want) {
 		t.Errorf("recorded %q; errors %v, %v, %v", got, first, second, third)
+	}
+}
+
+// STS names its operation in the body, and tests kill the daemon at any moment.
+func TestACallThatIsCutOffIsNoWrite(t *testing.T) {
+	const body = "Action=GetSessionToken"
+	a := standIn(t, fakeaws.Options{})
+	for _, arrived := range []string{"", body[:10], body} {
+		call, reply := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(arrived)), httptest.NewRecorder()
+		call.ContentLength = int64(len(body))
+		call.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=KEY/20260101/us-east-1/sts/aws4_request")
+		if a.ServeHTTP(reply, call); reply.Code != http.StatusBadRequest {
+			t.Errorf("status %d", reply.Code)
+		}
+	}
+	if got := a.Stats().Unknown; !slices.Equal(got, []string{"sts GetSessionToken"}) {
+		t.Errorf("recorded %q", got)
 	}
 }
 

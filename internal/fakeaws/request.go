@@ -33,6 +33,8 @@ type request struct {
 	query  url.Values
 	header http.Header
 	body   []byte
+	// nameLost says that the caller hung up within a body that names the operation.
+	nameLost bool
 }
 
 func parseRequest(in *http.Request, w world, options Options) *request {
@@ -55,6 +57,7 @@ func parseRequest(in *http.Request, w world, options Options) *request {
 	_, r.target, _ = strings.Cut(in.Header.Get("X-Amz-Target"), ".")
 	if r.service == "sts" {
 		r.query, _ = url.ParseQuery(string(r.body))
+		r.nameLost = int64(len(r.body)) < in.ContentLength
 	}
 	return r
 }

@@ -103,6 +103,9 @@ func (a *AWS) answer(in *http.Request) response {
 }
 
 func (a *AWS) dispatch(r *request) (response, *fault) {
+	if r.nameLost {
+		return response{}, &fault{http.StatusBadRequest, "MalformedQueryString", "the body was cut off"}
+	}
 	for _, route := range services[r.service].routes {
 		if !route.matches(r) {
 			continue
