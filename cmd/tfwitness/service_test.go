@@ -81,11 +81,15 @@ func TestAReloadIsAnsweredAndShowsInTheStatus(t *testing.T) {
 
 func TestAWebhookThatHangsHoldsNothingUp(t *testing.T) {
 	t.Parallel()
-	w, posts := caseWorkspace(t, "ecr-count-number-console"), make(chan []byte, 8)
+	// An event whose reply the first daemon did not wait for comes again, so each target has its own channel.
+	w, posts, messages := caseWorkspace(t, "ecr-count-number-console"), make(chan []byte, 8), make(chan []byte, 8)
 	hooks := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); r.URL.Path == "/hangs" {
+		switch body, _ := io.ReadAll(r.Body); r.URL.Path {
+		case "/hangs":
 			<-r.Context().Done()
-		} else {
+		case "/chat":
+			messages <- body
+		default:
 			posts <- body
 		}
 	}))
@@ -106,10 +110,10 @@ func TestAWebhookThatHangsHoldsNothingUp(t *testing.T) {
 		t.Errorf("exit status %d\n%s", status, d.stderr())
 	}
 
-	w.env[0] = "CHAT=" + hooks.URL
+	w.env[0] = "CHAT=" + hooks.URL + "/chat"
 	w.startDaemon()
-	eventually(t, "the message that waited", func() bool { return len(posts) > 0 })
-	if message := string(<-posts); !strings.Contains(message, `"blocks"`) || !strings.Contains(message, opened[0].Address) {
+	eventually(t, "the message that waited", func() bool { return len(messages) > 0 })
+	if message := string(<-messages); !strings.Contains(message, `"blocks"`) || !strings.Contains(message, opened[0].Address) {
 		t.Errorf("after a restart, Slack gets %s", message)
 	}
 }
