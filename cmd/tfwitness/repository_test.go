@@ -181,6 +181,28 @@ stacks:
 		i.repo.Dir))...).want(t, 2, editedDays)
 }
 
+func TestAWorkspaceWithoutAnyStateIsAWarning(t *testing.T) {
+	t.Parallel()
+	i := newInfra(t, repoFiles{
+		"api/main.tf": backendAt("api") + registryModule, "api/prod.tfvars": values("prod", 30),
+		"new/main.tf": backendAt("new") + registryModule,
+	})
+	i.store("env:/prod/api", i.apply("prod", ""))
+	for _, workspace := range []string{"prod", "pro*"} {
+		if out := i.auditRepo("--workspace", workspace); out.status != 0 || len(out.summary.Warnings) > 0 || out.summary.Resources.Checked != 2 {
+			t.Errorf("%s: exit status %d with\n%s", workspace, out.status, out.stdout)
+		}
+	}
+	for _, workspace := range []string{"prd", "prd*"} {
+		out := i.auditRepo("--workspace", workspace)
+		out.want(t, 0)
+		wantText(t, fmt.Sprint(out.summary.Warnings), fmt.Sprintf("matches %q has a state", workspace))
+	}
+	if warnings := i.auditRepo("--workspace", "prod", "--stack", "new").summary.Warnings; len(warnings) > 0 {
+		t.Errorf("a stack that is picked alone warns %q", warnings)
+	}
+}
+
 func TestVariablesAreChosenByNamesAlone(t *testing.T) {
 	t.Parallel()
 	named := backendAt("app") + registryModule

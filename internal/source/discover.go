@@ -78,6 +78,10 @@ func (f *Finder) inRepository(ctx context.Context, entries []config.Stack, reach
 			s.warnings = append(s.warnings, l.variant.warnings...)
 		}
 	}
+	// A mistyped workspace looks like one that awaits its first apply, which is no failure.
+	if entry.Workspace != "" && len(f.options.Pick) == 0 && len(found) > 0 && !slices.ContainsFunc(found, func(l *located) bool { return !l.unapplied }) {
+		s.warnings = append(s.warnings, fmt.Sprintf("no workspace of %s that matches %q has a state; check the name", cmp.Or(entry.Name, git.Redact(entry.Repo)), entry.Workspace))
+	}
 	for _, o := range entry.Overrides {
 		if len(f.options.Pick) == 0 && !slices.ContainsFunc(found, func(l *located) bool { return r.overridden(o, l.local) || l.unit != nil && r.overridden(o, l.unit.dir) }) {
 			s.warnings = append(s.warnings, fmt.Sprintf("the override for %s matches no stack of %s", o.Match, entry.Name))
