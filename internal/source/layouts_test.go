@@ -290,6 +290,9 @@ func TestVariableFilesThatAScriptPasses(t *testing.T) {
 		"another's":              {files{"other/prod.tfvars": prod, "other/main.tf": sized}, "default"},
 		"of a root module above": {files{"prod.tfvars": prod, "main.tf": sized}, "default"},
 		"named after another":    {files{"vars/web.tfvars": prod, "web/main.tf": sized}, "default"},
+		"named after a far one":  {files{"vars/web.tfvars": prod, "platform/web/main.tf": sized}, "default"},
+		"named after no module":  {files{"vars/common.tfvars": `size = "common"`, "vars/prod.tfvars": prod, "prod/values.yaml": ""}, "prod"},
+		"far, over a near one":   {files{"common.tfvars": `size = "common"`, "deploy/prod.tfvars": prod}, "prod"},
 		"auto, of another":       {files{"common.auto.tfvars": `size = "common"`}, "default"},
 		"auto, in a folder":      {files{"stacks/app/envs/prod.auto.tfvars": prod}, "prod"},
 		"auto, and copied":       {files{"stacks/site.auto.tfvars": `size = "site"`, "stacks/app/site.auto.tfvars": `size = "site"`}, "site"},
@@ -308,14 +311,17 @@ func TestVariableFilesThatAScriptPasses(t *testing.T) {
 func TestAPartOfACheckoutTakesLittleFromTheRest(t *testing.T) {
 	t.Parallel()
 	url, _ := stateServer(t)
-	all := files{
-		".git/HEAD": "", "app/main.tf": block("http", "") + sized, "backends/prod.tfbackend": fmt.Sprintf("address = %q", url+"/there"),
-		"downloads/x.tfvars": `size = "foreign"`,
-	}
+	at := fmt.Sprintf("address = %q", url+"/there")
+	all := files{".git/HEAD": "", "app/main.tf": block("http", at) + sized, "downloads/x.tfvars": `size = "foreign"`}
 	found := find(t, config.Stack{Repo: filepath.Join(written(t, all), "app")})
-	if wantStacks(t, found, "app@backends/prod"); configured(t, found.Stacks[0], "size") != "default" {
+	if wantStacks(t, found, "app"); configured(t, found.Stacks[0], "size") != "default" {
 		t.Error("a stranger's file has a say")
 	}
+	all = files{
+		".git/HEAD": "", "app/main.tf": block("http", "") + sized, "backends/prod.tfbackend": at,
+		"platform/web/main.tf": sized, "backends/web.tfbackend": fmt.Sprintf("address = %q", url+"/there/web"),
+	}
+	wantStacks(t, find(t, config.Stack{Repo: filepath.Join(written(t, all), "app")}), "app@backends/prod")
 	all["app/.terraform/terraform.tfstate"] = initialisedAt(url + "/there")
 	wantStacks(t, find(t, config.Stack{Repo: filepath.Join(written(t, all), "app")}), "app")
 }

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -70,15 +69,7 @@ func (s *survey) rootModules(ctx context.Context) (units []*unit) {
 			s.skipped = append(s.skipped, dir)
 		}
 	}
-	if s.start != "." && len(units) > 0 {
-		roots = append(roots, s.lookAround(ctx)...)
-	}
-	for dir, names := range s.folders {
-		if slices.Contains(names, terragrunt.UnitFile) {
-			roots = append(roots, dir) // Its files are its own.
-		}
-	}
-	s.attachFiles(units, roots)
+	s.shareFiles(ctx, units, roots)
 	return units
 }
 
@@ -88,35 +79,6 @@ func (s *survey) unitIn(dir string) *unit {
 		u.backend = s.declaration(dir, u.outline.Backend)
 	}
 	return u
-}
-
-// lookAround lists the files that the root modules below the start may share: those of each directory above it, and
-// of folders there such as vars or backends. The rest of a checkout may be a whole home directory, and is not listed.
-// It gives the directories that keep their files to themselves.
-func (s *survey) lookAround(ctx context.Context) (roots []string) {
-	warnings, unsearched := s.warnings, s.unsearched
-	for below := s.start; below != "."; below = path.Dir(below) {
-		dir := path.Dir(below)
-		entries, _ := fs.ReadDir(s.files, path.Join(s.top, dir))
-		for _, entry := range entries {
-			switch name := path.Join(dir, entry.Name()); {
-			case name == below, s.excluded(name), strings.HasPrefix(entry.Name(), "."):
-			case !entry.IsDir():
-				s.folders[dir] = append(s.folders[dir], entry.Name())
-			case len(without(wordsOf(entry.Name()), plainWords, sharedWords)) == 0:
-				_ = s.walk(ctx, name) // No stack is looked for there.
-			default:
-				roots = append(roots, name)
-			}
-		}
-	}
-	s.warnings, s.unsearched = warnings, unsearched
-	for dir, names := range s.folders {
-		if !holds(s.start, dir) && !inLibrary(dir) && slices.ContainsFunc(names, moduleFile.MatchString) && (!holds(dir, s.start) || s.isRoot(s.unitIn(dir))) {
-			roots = append(roots, dir)
-		}
-	}
-	return roots
 }
 
 // isRoot tells a root module from one that others call, link or copy.

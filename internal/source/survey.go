@@ -126,7 +126,7 @@ func (s *survey) walk(ctx context.Context, dir string) error {
 		case s.excluded(path.Join(dir, name)):
 		case name == localWorkspaces, entry.Type().IsRegular(), entry.Type()&fs.ModeSymlink != 0:
 			s.folders[dir] = append(s.folders[dir], name)
-		case entry.IsDir() && !slices.Contains(generatedDirs, name) && !slices.Contains(sampleDirs, strings.ToLower(name)):
+		case entry.IsDir() && path.Join(dir, name) != s.start && !slices.Contains(generatedDirs, name) && !slices.Contains(sampleDirs, strings.ToLower(name)):
 			if err := s.walk(ctx, path.Join(dir, name)); err != nil {
 				return err
 			}
