@@ -111,7 +111,7 @@ func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []var
 	for _, file := range u.doubtfulFiles {
 		doubtful = append(doubtful, variant{Declaration: base.With(file.settings), file: file, err: file.err})
 	}
-	doubtful = slices.DeleteFunc(doubtful, func(v variant) bool { return !v.file.standsForEnvironment(found, initialised) })
+	doubtful = slices.DeleteFunc(doubtful, func(v variant) bool { return !v.standsForEnvironment(found, initialised, o) })
 	switch {
 	case len(found)+len(doubtful) > 0:
 		return slices.Concat(found, incomplete, doubtful)
@@ -123,10 +123,17 @@ func (u *unit) completedVariants(d backend.Declaration, o backend.Options) []var
 
 // standsForEnvironment is for a file that only resembles a backend file. A mistake must not
 // hide an environment, nor a stray file take the place of the real state.
-func (f *settingsFile) standsForEnvironment(found []variant, initialised bool) bool {
-	beside := slices.ContainsFunc(found, func(v variant) bool { return path.Dir(v.file.name) == path.Dir(f.name) })
-	named := strings.Contains(f.place, "backend") && (len(found) > 0 || !initialised)
-	return len(f.words) > 0 && (beside || named)
+func (v variant) standsForEnvironment(sound []variant, initialised bool, o backend.Options) bool {
+	f := v.file
+	matchesSound := slices.ContainsFunc(sound, func(other variant) bool {
+		return path.Dir(other.file.name) == path.Dir(f.name) || path.Base(other.file.name) == path.Base(f.name)
+	})
+	if len(f.words) == 0 {
+		return matchesSound && f.err != nil // One that parses is a template.
+	}
+	// An application's folder may be named backend too.
+	named := strings.Contains(path.Base(f.name), "backend") || strings.Contains(f.place, "backend") && (v.err != nil || len(v.Missing(o)) == 0)
+	return matchesSound || named && (len(sound) > 0 || !initialised)
 }
 
 // evaluatedVariants is for OpenTofu's variables in a backend block: each environment's files may give another state.

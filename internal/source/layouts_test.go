@@ -143,6 +143,16 @@ func TestNoRootModuleIsLeftOutOrMadeUp(t *testing.T) {
 		"a template beside backend files": {files{
 			"main.tf": partial, "dev.hcl": at("/there") + "\nlock_address = null", "backend.hcl": `address = "${ADDRESS}"`, "scripts/ini.conf": "[default]\naddress = x",
 		}, ".@dev"},
+		"an application's folder named backend": {files{
+			"infra/main.tf": partial, "infra/dev.tfbackend": at("/there"), "backend/config/uploads.conf": "address = host\nretry_max = 1\nnovel = true",
+		}, "infra@dev"},
+		"mistakes in folders of their own": {files{
+			"main.tf": partial, "envs/dev/state.hcl": at("/there"), "envs/prod/state.hcl": `address = "x`, "envs/qa/http.tfbackend": "address = x",
+		}, ".@envs/dev/state .@envs/prod/state! .@envs/qa/http!"},
+		"a merge marker in the plain backend file": {files{
+			"main.tf": partial, "backend-dev.hcl": at("/there"), "backend.hcl": "<<<<<<< HEAD\n" + at("/there/2"),
+		}, ".@backend! .@backend-dev"},
+		"only an unquoted one":       {files{"main.tf": partial, "backends/prod.hcl": "address = x"}, ".@backends/prod!"},
 		"only a broken backend file": {files{"main.tf": partial, "backends/prod.hcl": `address = "x`}, ".@backends/prod!"},
 		"Terragrunt in JSON":         {files{"app/main.tf": root("/there"), "unit/terragrunt.hcl.json": "{}"}, "app unit!"},
 		"a linked working tree": {files{
