@@ -24,12 +24,22 @@ func manyTags(count int) string {
 
 func TestKillingTheDaemonLosesNothing(t *testing.T) {
 	const findings, kills = 400, 30
+	// Once the daemon has waited so long for its reader, it writes ahead, and a kill may repeat all that is in the pipe.
+	const readerPatience = 2 * time.Second
 	w := ordersWorkspace(t, oneStack)
 	random := rand.New(rand.NewPCG(1, 2))
 	byEventID, byStep := map[string]string{}, map[string]string{}
 
-	// live runs the daemon until it has said enough, and gives the lines that it repeated.
-	live := func(enough func(read int) bool) (repeats int) {
+	// A repeat is the doing of the kill that ended the last run to write that event.
+	type run struct {
+		lasted  time.Duration
+		repeats int
+	}
+	lastWriter := map[string]*run{}
+
+	// live runs the daemon until it has said enough.
+	live := func(enough func(read int) bool) {
+		this, began := &run{}, time.Now()
 		d := w.startDaemon()
 		note := func(line string) {
 			var e finding.Event
@@ -37,13 +47,17 @@ func TestKillingTheDaemonLosesNothing(t *testing.T) {
 				return
 			}
 			if earlier, seen := byEventID[e.EventID]; seen {
-				if repeats++; earlier != line {
+				if earlier != line {
 					t.Errorf("a repeat differs:\n%s\n%s", earlier, line)
+				}
+				killed := lastWriter[e.EventID]
+				if killed.repeats++; killed.repeats > 1 && killed.lasted < readerPatience {
+					t.Errorf("a kill after %s repeated %d events", killed.lasted, killed.repeats)
 				}
 			} else if step := e.ID + string(e.Status); byStep[step] != "" {
 				t.Errorf("%s is %s under two event ids", e.Path, e.Status)
 			}
-			byEventID[e.EventID], byStep[e.ID+string(e.Status)] = line, e.EventID
+			byEventID[e.EventID], byStep[e.ID+string(e.Status)], lastWriter[e.EventID] = line, e.EventID, this
 		}
 		for read := 0; !enough(read); read++ {
 			line := d.next()
@@ -54,20 +68,18 @@ func TestKillingTheDaemonLosesNothing(t *testing.T) {
 		for _, line := range rest {
 			note(line)
 		}
-		return repeats
+		this.lasted = time.Since(began)
 	}
 	killRepeatedly := func(until int) {
 		for kill := range kills / 2 {
 			// Some kills land in the start or the pass, and some in the middle of the burst.
 			delay, lines := time.Duration(random.IntN(150))*time.Millisecond, random.IntN(20)*(kill%2)
-			if repeats := live(func(read int) bool {
+			live(func(read int) bool {
 				if read == 0 && lines == 0 {
 					time.Sleep(delay)
 				}
 				return read >= lines || len(byStep) == until
-			}); repeats > 1 {
-				t.Errorf("one kill repeated %d events", repeats)
-			}
+			})
 		}
 		live(func(int) bool { return len(byStep) >= until })
 	}
