@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -31,36 +30,6 @@ func ordersWorkspace(t *testing.T, config string) *workspace {
 	w := caseWorkspace(t, "plan-already-applied")
 	w.write("tfwitness.yaml", config)
 	return w
-}
-
-func listenForSystemd(w *workspace) (next func() string) {
-	w.t.Helper()
-	// A test's own directory can have too long a name for a socket.
-	dir, err := os.MkdirTemp("", "notify")
-	must(w.t, err)
-	path := filepath.Join(dir, "socket")
-	socket, err := net.ListenPacket("unixgram", path)
-	must(w.t, err)
-	w.t.Cleanup(func() { socket.Close(); os.RemoveAll(dir) })
-	w.env = append(w.env, "NOTIFY_SOCKET="+path)
-	// Like systemd, keep reading: a full socket would block the daemon.
-	heard := make(chan string, 1000)
-	go func() {
-		message := make([]byte, 256)
-		for n, _, err := socket.ReadFrom(message); err == nil; n, _, err = socket.ReadFrom(message) {
-			if first, _, _ := strings.Cut(string(message[:n]), "\n"); !strings.HasPrefix(first, "STATUS=") {
-				heard <- first
-			}
-		}
-	}()
-	return func() string {
-		select {
-		case message := <-heard:
-			return message
-		case <-time.After(hung):
-			return "nothing"
-		}
-	}
 }
 
 func TestDaemonSaysEachThingOnce(t *testing.T) {

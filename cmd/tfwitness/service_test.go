@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/tfwitness/tfwitness/internal/finding"
 )
@@ -45,21 +43,12 @@ func TestOnlyTheJournalGetsPriorities(t *testing.T) {
 func TestAReloadIsAnsweredAndShowsInTheStatus(t *testing.T) {
 	t.Parallel()
 	w := caseWorkspace(t, "ecr-count-number-console")
-	// A socket's path is short, and a test's own directory may not be.
-	runtime, err := os.MkdirTemp("", "run")
-	must(t, err)
-	defer os.RemoveAll(runtime)
-	socket, err := net.ListenPacket("unixgram", filepath.Join(runtime, "notify"))
-	must(t, err)
-	defer socket.Close()
+	w.env = []string{"RUNTIME_DIRECTORY=" + t.TempDir()}
+	hear := hearAsSystemd(w)
 	awaitStatus := func(phrase string) {
 		t.Helper()
-		must(t, socket.SetDeadline(time.Now().Add(hung)))
-		for text, n := make([]byte, 4096), 0; !strings.Contains(string(text[:n]), phrase); must(t, err) {
-			n, _, err = socket.ReadFrom(text)
-		}
+		eventually(t, phrase, func() bool { return strings.Contains(hear(), phrase) })
 	}
-	w.env = []string{"RUNTIME_DIRECTORY=" + runtime, "NOTIFY_SOCKET=" + socket.LocalAddr().String()}
 	w.write("tfwitness.yaml", oneStack+"output: events.jsonl\n")
 	d := w.startDaemon()
 	awaitStatus("STATUS=Findings: 1 open")
