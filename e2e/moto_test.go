@@ -3,13 +3,12 @@
 package e2e
 
 import (
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"regexp"
 	"testing"
 	"time"
 
@@ -57,23 +56,18 @@ func startMoto(t *testing.T) *moto {
 	}))
 	t.Cleanup(fence.Close)
 
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	address := free.Addr().(*net.TCPAddr)
-	check(t, free.Close())
-	m := &moto{url: "http://" + address.String()}
+	m := &moto{}
 	m.env = []string{
 		"PATH=" + tools, "HOME=" + home, "HTTP_PROXY=" + fence.URL, "HTTPS_PROXY=" + fence.URL, "NO_PROXY=127.0.0.1",
-		"AWS_ENDPOINT_URL=" + m.url, "AWS_REGION=" + region, "AWS_ACCESS_KEY_ID=" + key, "AWS_SECRET_ACCESS_KEY=" + key,
-		"AWS_EC2_METADATA_DISABLED=true", "AWS_MAX_ATTEMPTS=2", "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_VAR_endpoint=" + m.url,
-		"GOGC=400",
+		"AWS_REGION=" + region, "AWS_ACCESS_KEY_ID=" + key, "AWS_SECRET_ACCESS_KEY=" + key,
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_MAX_ATTEMPTS=2", "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "GOGC=400",
 	}
 
 	log, err := os.Create(filepath.Join(home, "moto.log"))
 	check(t, err)
 	defer log.Close()
 	// moto uses Docker only to invoke a function, which nothing here does.
-	server := exec.CommandContext(t.Context(), filepath.Join(tools, "python"), "-m", "moto.server", "-H", "127.0.0.1", "-p", strconv.Itoa(address.Port))
+	server := exec.CommandContext(t.Context(), filepath.Join(tools, "python"), "-m", "moto.server", "-H", "127.0.0.1", "-p", "0")
 	server.Env, server.Stdout, server.Stderr = m.env, log, log
 	check(t, server.Start())
 	exited := make(chan struct{})
@@ -83,26 +77,32 @@ func startMoto(t *testing.T) *moto {
 	}()
 	t.Cleanup(func() { <-exited })
 
-	if !listens(address.String(), exited) {
+	if m.url = announcedURL(log.Name(), exited); m.url == "" {
 		output, _ := os.ReadFile(log.Name())
 		t.Fatalf("moto did not start:\n%s", output)
 	}
+	m.env = append(m.env, "AWS_ENDPOINT_URL="+m.url, "TF_VAR_endpoint="+m.url)
 	_, err = s3.NewFromConfig(m.config()).CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new("states")})
 	check(t, err)
 	return m
 }
 
-func listens(address string, exited <-chan struct{}) bool {
+var announcement = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)\s`)
+
+// announcedURL gives "" if moto does not start. moto picks the port, since another
+// test's server could take one that was picked for it.
+func announcedURL(log string, exited <-chan struct{}) string {
 	deadline := time.After(2 * time.Minute)
 	for {
 		select {
 		case <-exited:
-			return false
+			return ""
 		case <-deadline:
-			return false
+			return ""
 		case <-time.After(100 * time.Millisecond):
-			if connection, err := net.Dial("tcp", address); err == nil {
-				return connection.Close() == nil
+			output, _ := os.ReadFile(log)
+			if match := announcement.FindSubmatch(output); match != nil {
+				return string(match[1])
 			}
 		}
 	}

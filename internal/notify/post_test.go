@@ -22,18 +22,17 @@ func TestAFailureNamesItsCauseAndNoPartOfTheURL(t *testing.T) {
 		t.Cleanup(server.Close)
 		return server.URL
 	}
-	gone, untrusted := httptest.NewServer(nil), httptest.NewUnstartedServer(nil)
+	untrusted := httptest.NewUnstartedServer(nil)
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 	untrusted.StartTLS()
-	gone.Close()
 	defer untrusted.Close()
 	for address, want := range map[string]string{
 		answering("POST " + secretPath + " HTTP/1.1\r\n\r\n"):                      "reply",
 		answering("HTTP/1.1 200 OK\r\n" + secretPath + "\r\n\r\n"):                 "reply",
 		answering("HTTP/1.1 302 Found\r\nLocation: " + secretPath + "%zz\r\n\r\n"): "reply",
 		strings.Replace(answering(""), "http:", "https:", 1):                       "HTTPS",
-		untrusted.URL: "certificate",
-		gone.URL:      "connection refused",
+		untrusted.URL:        "certificate",
+		"http://127.0.0.1:1": "connection refused", // A closed server's port may be given to another.
 	} {
 		_, err := post(t.Context(), address+secretPath, nil)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") || strings.Contains(err.Error(), "127.0.0.1") {

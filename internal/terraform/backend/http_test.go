@@ -56,9 +56,8 @@ func TestHTTPFailures(t *testing.T) {
 
 func TestHTTPUnreachable(t *testing.T) {
 	t.Parallel()
-	server := serve(t, nil)
-	server.Close()
-	wantReadError(t, findOne(t, server.URL+"/?"+secret, vars{}.options()), "refused")
+	// A closed server's port may be given to another test's.
+	wantReadError(t, findOne(t, "http://127.0.0.1:1/?"+secret, vars{}.options()), "refused")
 }
 
 func TestHTTPRetriesAndCaches(t *testing.T) {
