@@ -234,6 +234,7 @@ func TestOtherCodeEndsOnlyWithARepair(t *testing.T) {
 	d.want()
 
 	w.upload(homePlace, map[string]string{"artifacts/orders-7.zip": "orders build 7"})
+	d.want() // Otherwise a pass might miss the object, and still see the function's new code.
 	w.edit("live.json", packageDigest(swappedCode), packageDigest("orders build 7"))
 	d.want("changed drift aws_lambda_function.orders code_sha256")
 	w.rewriteState(packageDigest(swappedCode), packageDigest("orders build 7"))

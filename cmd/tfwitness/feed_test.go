@@ -199,6 +199,7 @@ func TestErasedDriftOutlastsADeniedSweepAndEndsWithAnApply(t *testing.T) {
 	w.record(ago(time.Hour, uploaded(operator, uploadedCode)))
 	d := w.startDaemon()
 	d.wantNext("opened" + author)
+	d.want() // A stop before the event is marked as delivered would repeat it.
 	d.wantNoMoreEvents()
 
 	w.aws.SetOptions(fakeaws.Options{Deny: []string{"cloudtrail"}})
