@@ -70,7 +70,7 @@ func (f *Finder) inRepository(ctx context.Context, entries []config.Stack, reach
 	found = f.discover(ctx, s, f.given(ctx, r, entries, reach), reach)
 	if r.stale != nil && !slices.ContainsFunc(found, (*located).placed) {
 		whole := r.located("", backend.Source{}, r.stale)
-		whole.name = cmp.Or(entry.Name, git.Redact(entry.Repo))
+		whole.name = r.title()
 		found = append(found, whole)
 	}
 	for _, l := range found {
@@ -78,16 +78,27 @@ func (f *Finder) inRepository(ctx context.Context, entries []config.Stack, reach
 			s.warnings = append(s.warnings, l.variant.warnings...)
 		}
 	}
-	// A mistyped workspace looks like one that awaits its first apply, which is no failure.
-	if entry.Workspace != "" && len(f.options.Pick) == 0 && len(found) > 0 && !slices.ContainsFunc(found, func(l *located) bool { return !l.unapplied }) {
-		s.warnings = append(s.warnings, fmt.Sprintf("no workspace of %s that matches %q has a state; check the name", cmp.Or(entry.Name, git.Redact(entry.Repo)), entry.Workspace))
+	if len(f.options.Pick) > 0 {
+		return found, s.warnings
 	}
-	for _, o := range entry.Overrides {
-		if len(f.options.Pick) == 0 && !slices.ContainsFunc(found, func(l *located) bool { return r.overridden(o, l.local) || l.unit != nil && r.overridden(o, l.unit.dir) }) {
-			s.warnings = append(s.warnings, fmt.Sprintf("the override for %s matches no stack of %s", o.Match, entry.Name))
+	return found, append(s.warnings, r.unmatched(found)...)
+}
+
+// title names a repository as a whole.
+func (r *repository) title() string { return cmp.Or(r.entry.Name, git.Redact(r.entry.Repo)) }
+
+// unmatched warns of the entry's settings that fit none of all its stacks.
+func (r *repository) unmatched(all []*located) (warnings []string) {
+	// A mistyped workspace looks like one that awaits its first apply, which is no failure.
+	if r.entry.Workspace != "" && len(all) > 0 && !slices.ContainsFunc(all, func(l *located) bool { return !l.unapplied }) {
+		warnings = append(warnings, fmt.Sprintf("no workspace of %s that matches %q has a state; check the name", r.title(), r.entry.Workspace))
+	}
+	for _, o := range r.entry.Overrides {
+		if !slices.ContainsFunc(all, func(l *located) bool { return r.overridden(o, l.local) || l.unit != nil && r.overridden(o, l.unit.dir) }) {
+			warnings = append(warnings, fmt.Sprintf("the override for %s matches no stack of %s", o.Match, r.entry.Name))
 		}
 	}
-	return found, s.warnings
+	return warnings
 }
 
 // discover finds a repository's stacks. Each of the given states is paired with
