@@ -176,15 +176,7 @@ func TestARealChangeIsNoPhantom(t *testing.T) {
 		after := maps.Clone(w.State)
 		maps.Copy(after, c.plan.After)
 		c.plan.Before, c.plan.After, w.Change = w.State, after, &c.plan
-		w, err := w.Type.Project(w.Inputs, func(collectors.Ref) collectors.Reply {
-			if w.Type.Envelope != "" {
-				return Found(`"` + w.Type.Envelope + `":{` + c.Live + "}")
-			}
-			return Found(c.Live)
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		w = c.ProjectInputs(t, w.Type, w.Inputs)
 		result := judge.Examine(judge.Subject{Witnesses: w, Stack: &judge.Stack{Plan: &terraform.Plan{}}, Instance: &terraform.Instance{Address: c.Type + ".a"}})
 		if got := spell(judge.Settle([]*judge.Result{result}, nil)); got != c.want {
 			t.Errorf("%s gives %q", name, got)

@@ -78,6 +78,12 @@ func (e Example) Project(t testing.TB) *resource.Witnesses {
 	if e.Action != "" {
 		inputs.Change = &terraform.Change{Action: e.Action, Before: inputs.State, After: Object(t, e.Both, e.State, e.Config)}
 	}
+	return e.ProjectInputs(t, declared, inputs)
+}
+
+// ProjectInputs holds other inputs, such as a plan of a test's own, against the example's replies.
+func (e Example) ProjectInputs(t testing.TB, declared *resource.Type, inputs resource.Inputs) *resource.Witnesses {
+	t.Helper()
 	w, err := declared.Project(inputs, func(ref collectors.Ref) collectors.Reply {
 		switch {
 		case ref == inputs.Object.Ref && declared.Envelope != "":
